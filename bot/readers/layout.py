@@ -1,0 +1,167 @@
+"""Find the header and the data among titles, unit rows and totals."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass
+from itertools import zip_longest
+
+import numpy as np
+
+from bot.readers import limits
+from bot.readers.cells import is_missing, plain_text
+from bot.readers.grid import Grid
+from solver.arrays import Array
+from solver.dates import read_date
+from solver.errors import InputError
+from solver.quantity import spell
+from solver.wording import CURRENCIES, numbered, shortened
+
+_LEADING_ROWS = 60
+_TOTAL = re.compile(
+    r"\W*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean|median|итого|合计)"
+    r"( ?\(.*\))?\W*",
+    re.IGNORECASE,
+)
+_UNIT = re.compile(
+    rf"\(.*\)|\[.*\]|[-–#%{CURRENCIES}]?|(in )?(units?|km|mi|nm|miles|m|kg|lbs?|t|h|hrs?|hours|s|sec|seconds|min"
+    r"|minutes|days|usd|eur|dollars|pax|seats|kph|mph|count|h+:mm(:ss)?|\S+/\S+)",
+    re.IGNORECASE,
+)
+_RULE = re.compile(r"[-=:+_ ]{3,}")
+
+
+@dataclass(frozen=True)
+class Layout:
+    names: list[str]
+    columns: list[Array]
+    lines: Array
+    notices: list[str]
+
+
+def find_layout(grid: Grid) -> Layout:
+    if not grid.rows:
+        raise limits.not_a_table("The file is empty.")
+    limits.check_shape(0, sum(bool(cell.strip()) for cell in max(grid.rows[:_LEADING_ROWS], key=len)))
+    header, start = _find_header(grid.rows[:_LEADING_ROWS])
+    rows, lines, totals = [], [], []
+    for row, line in zip(grid.rows[start:], grid.lines[start:], strict=True):
+        if not row[0][:1].isdigit():
+            first = next(filter(None, map(str.strip, row)))
+            if _TOTAL.fullmatch(first):
+                totals.append(line)
+                continue
+            if row == header or (first[0] in "-=:+_" and _RULE.fullmatch("".join(row))):
+                continue
+        rows.append(row)
+        lines.append(line)
+    if not rows:
+        raise limits.not_a_table("The file has no rows of data.")
+    notices = [f"I left out the totals on {numbered('line', totals)}."] if totals else []
+    width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
+    limits.check_shape(len(rows), min(width, limits.MOST_COLUMNS))
+    notices += _blank_overlong_rows(rows, lines, header, width, grid.separator)
+    names, columns = [], []
+    for position, cells in enumerate(zip_longest(*rows, fillvalue="")):
+        name = " ".join(plain_text(header[position]).split()) if position < len(header) else ""
+        is_row_number = header and not name and _counts_rows(cells)
+        if (name or any(map(str.strip, cells))) and not is_row_number:
+            names.append(_printable(name) or f"column{len(names) + 1}")
+            columns.append(np.array(cells, dtype=object))
+            limits.check_shape(0, len(names))
+    if not header:
+        notices.append("There is no header row, so the columns are called column1, column2 and so on.")
+    return Layout(names, columns, np.array(lines), notices)
+
+
+def _printable(name: str) -> str:
+    name = "".join(letter for letter in name if letter.isprintable()).strip()
+    return shortened(name, limits.MOST_NAME_LENGTH)
+
+
+def _counts_rows(cells: tuple[str, ...]) -> bool:
+    return cells[0] in ("0", "1") and all(cell == str(n) for n, cell in enumerate(cells, int(cells[0])))
+
+
+def _blank_overlong_rows(
+    rows: list[list[str]], lines: list[int], header: list[str], width: int, separator: str
+) -> list[str]:
+    """A row with too many cells has probably been shifted by an unquoted 1,275: trust none of it."""
+    named = max((n for n, name in enumerate(header, 1) if name.strip()), default=width)
+    overlong = []
+    for position in [position for position, row in enumerate(rows) if len(row) > width]:
+        extra = [cell.strip() for cell in rows[position][named:] if cell.strip()]
+        shifted = any(cell[0].isdigit() for cell in extra) or (extra and _has_split_number(rows[position]))
+        rows[position] = [""] * width if shifted else rows[position][:width]
+        if shifted:
+            overlong.append(lines[position])
+    cause = "Numbers such as 1,275 need quotes around them." if separator == "," else "Check the separators."
+    if 2 * len(overlong) > len(rows):
+        raise InputError(f"Most rows, from line {overlong[0]} on, have more cells than the header.", hint=cause)
+    return [f"There are too many cells on {numbered('line', overlong)}. {cause}"] if overlong else []
+
+
+def _has_split_number(row: list[str]) -> bool:
+    return bool(re.search(r"(^|\0)\W?\d{1,3}\0\d{3}\b", "\0".join(row)))
+
+
+def _find_header(rows: list[list[str]]) -> tuple[list[str], int]:
+    """The header (empty if there is none) and the position of the first row of data."""
+    rows_of_units = [[_value_unit(cell) for cell in row[: 2 * limits.MOST_COLUMNS]] for row in rows]
+    body = range(len(rows) // 2, len(rows))
+    numeric: dict[int, Counter[str | None]] = {}
+    for position in range(max(map(len, rows_of_units))):
+        filled = [n for n in body if position < len(rows_of_units[n]) and not is_missing(rows[n][position])]
+        units = Counter(rows_of_units[n][position] for n in filled)
+        if units.total() - units[None] >= max(1, units[None]) or units.total() - units[None] > 3:
+            numeric[position] = units
+    if not numeric:
+        numeric = {p: Counter() for units in rows_of_units[1:] for p, u in enumerate(units) if u is not None}
+    if not numeric:
+        raise limits.not_a_table("I found no column of numbers in this file.")
+
+    def count(n: int) -> tuple[int, int]:
+        """How many cells of the number columns hold values, and how many hold words."""
+        values = words = 0
+        for position, units in numeric.items():
+            if position < len(rows_of_units[n]):
+                unit = rows_of_units[n][position]
+                # "10ac" is a name above plain numbers, but a value above "20ac".
+                fits = unit is not None and (not unit.isalpha() or unit in units)
+                values += fits
+                words += not fits and not is_missing(rows[n][position], or_name=True)
+        return values, words
+
+    counts = [count(n) for n in range(len(rows))]
+    first = next((n for n, (v, w) in enumerate(counts) if 2 * v > len(numeric) and not w), None)
+    if first is None:
+        first = next((n for n, (values, _) in enumerate(counts) if values), len(rows))
+    filled_width = max(sum(bool(cell.strip()) for cell in row) for row in rows[first:] or rows)
+    best, best_size = None, 0
+    for n, (values, words) in enumerate(counts[:first]):
+        size = sum(bool(cell.strip()) for cell in rows[n])
+        is_title = size == 1 < filled_width and not (len(rows[n]) == 2 and rows[n][1].strip())
+        is_units = best is not None and _is_unit_row(rows[n])
+        has_names = words > values or (words and n == first - 1 and all(map(_is_name_or_year, rows[n])))
+        is_rule = _RULE.fullmatch("".join(rows[n]))
+        if has_names and not (is_title or is_units or is_rule) and min(size, filled_width) >= best_size:
+            best, best_size = n, min(size, filled_width)
+    if best is None:
+        return [], next((n for n, (values, _) in enumerate(counts) if values), first)
+    return rows[best], best + 1 + (best + 1 < first and not counts[best + 1][0] and _is_unit_row(rows[best + 1]))
+
+
+def _value_unit(cell: str) -> str | None:
+    """The unit of a cell that holds a number or a date, else None."""
+    if cell.replace(".", "", 1).isdecimal():
+        return ""
+    if spelling := spell(cell):
+        return spelling.unit
+    return "" if read_date(cell) is not None or read_date(cell, day_first=False) is not None else None
+
+
+def _is_unit_row(row: list[str]) -> bool:
+    return all(_UNIT.fullmatch(cell.strip()) for cell in row)
+
+
+def _is_name_or_year(cell: str) -> bool:
+    return spell(cell) is None or bool(re.fullmatch(r"\s*(20\d\d|\d+ ?[a-z]+)\s*", cell))

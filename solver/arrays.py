@@ -1,0 +1,67 @@
+"""Small array helpers that the whole solver shares."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+
+MAD_TO_DEVIATION = 1.4826
+
+
+def subsample(count: int, most: int) -> Array:
+    """Row positions, in order: all of them, or a repeatable random choice."""
+    if count <= most:
+        return np.arange(count)
+    return np.sort(np.random.default_rng(0).choice(count, most, replace=False))
+
+
+def rms(values: Array) -> float:
+    peak = float(np.max(np.abs(values), initial=0))
+    return peak * float(np.sqrt(np.mean((values / peak) ** 2))) if 0 < peak < np.inf else peak
+
+
+def robust_spread(residuals: Array) -> float:
+    """A standard deviation that stray rows do not inflate."""
+    middle = len(residuals) // 2
+    return MAD_TO_DEVIATION * float(np.partition(np.abs(residuals), middle)[middle])
+
+
+def resolution(values: Array) -> float:
+    """The decimal place that the values were written to, at most 1."""
+    values = values[subsample(len(values), 500)]
+    finest = 1e-12 * float(np.max(np.abs(values), initial=0))
+    step = 1.0
+    while step > finest > 0:
+        steps = values / step
+        whole = np.abs(steps - np.round(steps)) <= 1e-14 * np.abs(steps)
+        # A slipped decimal place adds a digit to a few rows; it must not set the resolution.
+        if np.mean(whole[values != 0]) >= 0.85:
+            return step
+        step = float(f"{step / 10:.0e}")
+    return finest or 1.0
+
+
+def unit_columns(matrix: Array) -> tuple[Array, Array]:
+    """The matrix scaled by powers of two, which round nothing, and those scales."""
+    peaks = np.max(np.abs(matrix), axis=0, initial=0)
+    scales = np.ldexp(1.0, np.frexp(np.where(peaks > 0, peaks, 1))[1] - 1)
+    return matrix / scales, scales
+
+
+def solve_quickly(design: Array, target: Array) -> Array:
+    """Least squares for searches, where speed matters more than the last digits."""
+    scaled, scales = unit_columns(design)
+    return np.linalg.lstsq(scaled, target, rcond=1e-13)[0] / scales
+
+
+def roundest_between(low: float, high: float) -> float:
+    """The number with the fewest digits strictly inside an interval."""
+    if low < 0 < high:
+        return 0.0
+    middle = (low + high) / 2
+    for digits in range(1, 17):
+        if low < (candidate := float(f"{middle:.{digits}g}")) < high:
+            return candidate
+    return middle

@@ -1,0 +1,63 @@
+"""Dates in the spellings that spreadsheets write, as days since 1970."""
+
+import calendar
+import re
+from datetime import datetime, timedelta
+
+EPOCH = datetime(1970, 1, 1)
+_MONTHS = {
+    spelling: number
+    for number in range(1, 13)
+    for spelling in (calendar.month_name[number].lower(), calendar.month_abbr[number].lower())
+} | {"sept": 9}
+_DATE = re.compile(
+    r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?"
+    r"(?P<a>\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?(?P<mark>[-/. 年]) ?"
+    r"(?P<b>\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月] ?(?P<c>\d{1,4})[.日]?"
+    r"(?:(?:t|,? +)(?P<hour>\d{1,2}):(?P<minute>\d\d)(?::(?P<second>\d\d(?:\.\d+)?))?\s?(?P<half>am|pm)?"
+    r" ?(?:z|utc|gmt|(?P<zone>[-+]\d\d):?(?P<zone_minutes>\d\d)?)?)?",
+    re.ASCII,
+)
+
+
+def read_date(text: str, day_first: bool = True) -> float | None:
+    """Days since 1970, or None. `day_first` settles only spellings such as 01/02/2024."""
+    found = _DATE.fullmatch(" ".join(text.lower().split()))
+    if not found:
+        return None
+    a, b, c = found["a"], found["b"], found["c"]
+    if found["mark"] == " " and (a + b).isdigit():
+        return None
+    if a.isdigit() and len(a) == 4:
+        year, month, day = a, b, c
+    elif b in _MONTHS or (day_first and a not in _MONTHS):
+        day, month, year = a, b, c
+    else:
+        month, day, year = a, b, c
+    if len(year) not in (2, 4):
+        return None
+    hour = int(found["hour"] or 0)
+    if found["half"]:
+        hour = hour % 12 + 12 * (found["half"] == "pm")
+    full_year = int(year) if len(year) == 4 else int(year) + (2000 if int(year) < 69 else 1900)
+    try:
+        moment = datetime(full_year, _MONTHS.get(month) or int(month), int(day), hour)
+    except ValueError:
+        return None
+    seconds = 60 * int(found["minute"] or 0) + float(found["second"] or 0)
+    if zone := found["zone"]:
+        seconds -= 3600 * int(zone) + 60 * int(zone[0] + (found["zone_minutes"] or "0"))
+    return ((moment - EPOCH).total_seconds() + seconds) / 86400 if 1000 < full_year < 9000 else None
+
+
+def read_compact_date(number: float) -> float | None:
+    """A date written as 20220130."""
+    if not 19900101 <= number <= 20991231 or number % 1:
+        return None
+    digits = str(int(number))
+    return read_date(f"{digits[:4]}-{digits[4:6]}-{digits[6:]}")
+
+
+def write_date(days: float, with_time: bool = False) -> str:
+    moment = EPOCH + timedelta(seconds=round(min(max(days, -350_000), 2_500_000) * 86400))
+    return moment.isoformat(" ") if with_time and days % 1 else moment.date().isoformat()

@@ -1,0 +1,106 @@
+"""The one tree that every formula is held in."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+
+COMPARISONS = ("<", "<=", ">", ">=", "==", "!=")
+LOGIC = ("and", "or", "not")
+FUNCTIONS = {
+    **dict.fromkeys(["exp", "log", "log10", "sqrt", "abs", "sin", "cos", "tan", "atan"], 1),
+    **dict.fromkeys(["floor", "ceil", "round"], 1),
+    "min": 2,
+    "max": 2,
+    "where": 3,
+}
+
+
+@dataclass(frozen=True)
+class Number:
+    value: float  # Never negative: a minus sign is a "neg" around it.
+
+
+@dataclass(frozen=True)
+class Name:
+    name: str
+
+
+@dataclass(frozen=True)
+class Text:
+    text: str
+
+
+@dataclass(frozen=True)
+class Apply:
+    """An operator or function. "+" takes two or more operands, and a - b is a + neg(b)."""
+
+    operator: str
+    operands: tuple["Expression", ...]
+
+
+Expression = Number | Name | Text | Apply
+PI = Apply("pi", ())
+ZERO, ONE = Number(0.0), Number(1.0)
+
+
+def apply(operator: str, *operands: Expression) -> Apply:
+    return Apply(operator, operands)
+
+
+def number(value: float) -> Expression:
+    return apply("neg", Number(float(-value))) if value < 0 else Number(abs(float(value)))
+
+
+def total(terms: Iterable[Expression]) -> Expression:
+    terms = tuple(terms)
+    return Apply("+", terms) if len(terms) > 1 else terms[0] if terms else ZERO
+
+
+def operands_of(node: Expression, *operators: str) -> tuple[Expression, ...]:
+    """The node's operands if it is one of these operators, else nothing."""
+    return node.operands if isinstance(node, Apply) and node.operator in operators else ()
+
+
+def walk(node: Expression) -> Iterator[Expression]:
+    pending = [node]
+    while pending:
+        yield (node := pending.pop())
+        if isinstance(node, Apply):
+            pending.extend(reversed(node.operands))
+
+
+def names_in(*nodes: Expression) -> list[str]:
+    """Each name once, in reading order."""
+    return list(dict.fromkeys(part.name for node in nodes for part in walk(node) if isinstance(part, Name)))
+
+
+def rewrite(node: Expression, change: Callable[[Expression], Expression]) -> Expression:
+    """Apply `change` to every node, leaves first."""
+    if isinstance(node, Apply):
+        node = Apply(node.operator, tuple(rewrite(operand, change) for operand in node.operands))
+    return change(node)
+
+
+def substitute(node: Expression, values: Mapping[str, float]) -> Expression:
+    """Put numbers in place of names, and tidy the signs, zeros and ones that this leaves."""
+
+    def fill(part: Expression) -> Expression:
+        if isinstance(part, Name) and part.name in values:
+            return number(values[part.name])
+        return _tidied(part)
+
+    return rewrite(node, fill)
+
+
+def _tidied(node: Expression) -> Expression:
+    match node:
+        case Apply("neg", (Apply("neg", (inner,)),)):
+            return inner
+        case Apply("neg", (Number(0),)) | Apply("*", (Number(0), _)):
+            return ZERO
+        case Apply("*" | "/" as operator, (Apply("neg", (left,)), right)):
+            return _tidied(apply("neg", _tidied(apply(operator, left, right))))
+        case Apply("*", (Number(1), other)) | Apply("*" | "/", (other, Number(1))):
+            return other
+        case Apply("+", terms):
+            return total(term for term in terms if term != ZERO)
+    return node

@@ -1,0 +1,75 @@
+"""A tree as text that parses back to the same tree."""
+
+import keyword
+from typing import Literal
+
+from solver.expression.nodes import COMPARISONS, LOGIC, Apply, Expression, Name, Number, Text, operands_of
+from solver.expression.parse import ATOM, BINDING, COMPARE, NEGATE, NOT, POWER, PRODUCT, SUM
+from solver.expression.tokens import CALLABLE, is_word
+from solver.wording import shortest
+
+Style = Literal["plain", "python"]
+
+_SPELLINGS: dict[Style, dict[str, str]] = {
+    "plain": {"*": " × ", "/": "/", "^": "^", "==": " = ", "not": "not "},
+    # NumPy's operators, so that the text can be evaluated over whole columns.
+    "python": {"*": "*", "/": "/", "^": "**", "and": " & ", "or": " | ", "not": "~"},
+}
+
+
+def binding(node: Expression) -> int:
+    if not isinstance(node, Apply):
+        return ATOM
+    return {"neg": NEGATE, "not": NOT}.get(node.operator) or BINDING.get(node.operator, ATOM)
+
+
+def label(node: Expression) -> str:
+    """For sentences and axes, where a lone column needs no brackets."""
+    return node.name if isinstance(node, Name) else show(node)
+
+
+def show(node: Expression, style: Style = "plain") -> str:
+    def inner(operand: Expression, least: int) -> str:
+        text = show(operand, style)
+        return text if binding(operand) >= least else f"({text})"
+
+    if isinstance(node, Number):
+        return shortest(node.value)
+    if isinstance(node, Text):
+        return '"' + node.text.replace("\\", "\\\\").replace('"', '\\"') + '"'
+    if isinstance(node, Name):
+        return _name(node.name, style)
+    operator, operands, own = node.operator, node.operands, binding(node)
+    sign = _SPELLINGS[style].get(operator, f" {operator} ")
+    if operator == "pi":
+        return "pi"
+    if own == ATOM:
+        return f"{operator}({', '.join(show(operand, style) for operand in operands)})"
+    if operator == "+":
+        text = inner(operands[0], SUM + 1)
+        for term in operands[1:]:
+            negated = operands_of(term, "neg")
+            text += f" - {inner(negated[0], PRODUCT)}" if negated else f" + {inner(term, SUM + 1)}"
+        return text
+    if operator == "neg":
+        return "-" + inner(operands[0], PRODUCT)
+    if operator == "not":
+        return sign + inner(operands[0], ATOM)
+    left, right = operands
+    if operator in LOGIC and style == "python":
+        return inner(left, ATOM) + sign + inner(right, ATOM)
+    if operator == "^":
+        base = "[e]" if left == Name("e") and style == "plain" else inner(left, ATOM)
+        return base + sign + inner(right, POWER)
+    return inner(left, COMPARE + 1 if operator in COMPARISONS else own) + sign + inner(right, own + 1)
+
+
+def _name(name: str, style: Style) -> str:
+    reserved = {*LOGIC, *CALLABLE, "pi", "π"} if style == "plain" else LOGIC
+    if is_word(name) and name.isidentifier() and not keyword.iskeyword(name) and name.lower() not in reserved:
+        return name
+    return "[" + name.replace("]", "]]") + "]"
+
+
+def show_equation(left: Expression, right: Expression) -> str:
+    return f"{show(left)} = {show(right)}"

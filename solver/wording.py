@@ -1,0 +1,72 @@
+"""Numbers and lists as people read them."""
+
+import math
+from collections.abc import Iterable
+from decimal import Decimal
+from fractions import Fraction
+
+CURRENCIES = "$€£¥₹₽"
+
+
+def significant(value: float, digits: int) -> float:
+    return float(f"{value:.{digits}g}")
+
+
+def shortest(value: float) -> str:
+    """The shortest spelling that reads back as the same float."""
+    value = float(value) + 0.0
+    if value == 0 or 1e-6 <= abs(value) < 1e15:
+        return f"{Decimal(repr(value)).normalize():f}"
+    return repr(value).replace("e+", "e").replace("e-0", "e-").replace(".0e", "e")
+
+
+def readable(value: float, digits: int = 4) -> str:
+    """A number for a sentence: separators, and no rounding of the whole part."""
+    value = float(value) + 0.0
+    if not math.isfinite(value):
+        return "undefined"
+    if value and not 1e-6 <= abs(value) < 1e15:
+        return shortest(significant(value, digits))
+    digits = max(digits, len(str(int(abs(value)))))
+    return f"{Decimal(f'{value:.{digits}g}').normalize():,f}"
+
+
+def exact(value: Fraction, separators: bool = True) -> str:
+    """A decimal where one ends, else a fraction."""
+    decimal = Decimal(value.numerator) / Decimal(value.denominator)
+    if Fraction(decimal) != value:
+        return str(value)
+    if value and not 1e-9 <= abs(value) < 1e18:
+        return f"{decimal.normalize():e}".replace("e+", "e")
+    return format(decimal.normalize(), ",f" if separators else "f")
+
+
+def percent(share: float, digits: int = 2) -> str:
+    return f"{readable(100 * share, digits)}%"
+
+
+def with_unit(number: str, unit: str) -> str:
+    if unit and unit in CURRENCIES:
+        return f"-{unit}{number[1:]}" if number.startswith("-") else unit + number
+    return f"{number} {unit}".strip()
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}" + ("" if count == 1 else "s")
+
+
+def listed(items: Iterable[object], last: str = "and", most: int = 12) -> str:
+    words = [str(item) for item in items]
+    if len(words) > most:
+        words[most:] = [f"{len(words) - most:,} more"]
+    return f"{', '.join(words[:-1])} {last} {words[-1]}" if len(words) > 1 else "".join(words)
+
+
+def numbered(noun: str, numbers: Iterable[int]) -> str:
+    """For example "line 4", or "lines 4 and 7"."""
+    numbers = list(numbers)
+    return f"{noun}{'' if len(numbers) == 1 else 's'} {listed(numbers)}"
+
+
+def shortened(text: str, most: int = 60) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
