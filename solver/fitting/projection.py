@@ -1,0 +1,102 @@
+"""Variable projection: linear parameters are solved out, and many starts descend at once."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from solver.arrays import Array, solve_quickly
+from solver.expression.evaluate import differentiate
+from solver.expression.linearity import linear_parameters
+from solver.expression.nodes import Expression
+from solver.result import Errors, slopes_matrix
+from solver.samples import Samples
+
+_CELLS_AT_ONCE = 60_000  # Small enough to stay in the processor's cache.
+
+
+class Projection:
+    """A model as a function of its non-linear parameters alone. Each row of `points` is one trial."""
+
+    def __init__(self, model: Expression, samples: Samples, parameters: Sequence[str], errors: Errors) -> None:
+        self.model, self.samples, self.errors = model, samples, errors
+        self.linear = linear_parameters(model, parameters)
+        self.searched = [name for name in parameters if name not in self.linear]
+        self.weights = 1 / np.abs(samples.y) if errors == "relative" else np.ones(len(samples))
+
+    def values(self, point: Array) -> dict[str, float]:
+        searched = dict(zip(self.searched, point.tolist(), strict=True))
+        known = {**self.samples.inputs, **searched, **dict.fromkeys(self.linear, 0.0)}
+        fixed, design = slopes_matrix(self.model, known, self.linear, len(self.samples))
+        solved = solve_quickly(design * self.weights[:, None], (self.samples.y - fixed) * self.weights)
+        return {**searched, **dict(zip(self.linear, solved.tolist(), strict=True))}
+
+    def residuals(self, points: Array) -> Array:
+        step = max(1, _CELLS_AT_ONCE // len(self.samples))
+        with np.errstate(all="ignore"):
+            return np.vstack([self._residuals(points[n : n + step]) for n in range(0, len(points), step)])
+
+    def _residuals(self, points: Array) -> Array:
+        searched = {name: points[:, n, None] for n, name in enumerate(self.searched)}
+        known = {**self.samples.inputs, **searched, **dict.fromkeys(self.linear, 0.0)}
+        fixed, columns = differentiate(self.model, known, self.linear)
+        shape = (len(points), len(self.samples))
+        left = np.broadcast_to((self.samples.y - fixed) * self.weights, shape)
+        basis: list[Array] = []
+        for column in columns.values():
+            column = np.broadcast_to(column * self.weights, shape)
+            column = column / (np.max(np.abs(column), axis=1, keepdims=True) + 1e-300)
+            for earlier in basis:
+                column = column - earlier * _dots(earlier, column)
+            size = np.sqrt(_dots(column, column))
+            basis.append(column * np.where(size > 1e-11, 1 / size, 0))
+            left = left - basis[-1] * _dots(basis[-1], left)
+        if self.errors == "absolute":
+            return left
+        logs = -np.log(np.maximum(1 - left * np.sign(self.samples.y), 1e-6))
+        return logs - logs.mean(axis=1, keepdims=True) if columns and not np.any(fixed) else logs
+
+    def costs(self, points: Array) -> Array:
+        return _costs(self.residuals(points))
+
+    def descend(self, points: Array, steps: int) -> tuple[Array, Array]:
+        """Levenberg-Marquardt on every trial together. Returns the trials and their costs, best first."""
+        points, size = points.copy(), points.shape[1]
+        floors = 1e-3 * np.abs(points) + 1e-200
+        residuals = self.residuals(points)
+        costs, damping = _costs(residuals), np.full(len(points), 1e-2)
+        active = np.flatnonzero(np.isfinite(costs))
+        with np.errstate(all="ignore"):
+            for _ in range(steps):
+                if not len(active):
+                    break
+                here, nudges = points[active], 1e-7 * np.maximum(np.abs(points[active]), floors[active])
+                nudged = (here[:, None] + nudges[:, None] * np.eye(size)).reshape(-1, size)
+                slopes = self.residuals(nudged).reshape(len(active), size, -1) - residuals[active, None]
+                slopes = np.nan_to_num(slopes, posinf=0, neginf=0)
+                lengths = np.linalg.norm(slopes, axis=2)
+                lengths[(lengths < 1e-15 * np.sqrt(costs[active, None])) | (lengths == 0)] = np.inf
+                slopes /= lengths[..., None]
+                gram = slopes @ slopes.transpose(0, 2, 1) + damping[active, None, None] * np.eye(size)
+                move = np.linalg.solve(gram, slopes @ residuals[active, :, None])[..., 0]
+                trial = here - move / lengths * nudges
+                trial_residuals = self.residuals(trial)
+                trial_costs = _costs(trial_residuals)
+                better = trial_costs < costs[active]
+                settled = better & (trial_costs > costs[active] * (1 - 1e-7)) & (damping[active] < 1e-2)
+                moved = active[better]
+                points[moved], residuals[moved] = trial[better], trial_residuals[better]
+                costs[moved] = trial_costs[better]
+                damping[active] = np.maximum(damping[active] * np.where(better, 0.15, 8), 1e-13)
+                active = active[~settled & (damping[active] < 1e4)]
+        order = np.argsort(costs, kind="stable")
+        return points[order], costs[order]
+
+
+def _dots(a: Array, b: Array) -> Array:
+    return np.einsum("ij,ij->i", a, b)[:, None]
+
+
+def _costs(residuals: Array) -> Array:
+    with np.errstate(all="ignore"):
+        costs = _dots(residuals, residuals)[:, 0]
+    return np.where(np.isfinite(costs), costs, np.inf)

@@ -1,0 +1,107 @@
+"""Regression on a list of predictors, and Occam's razor."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from solver.arrays import rms
+from solver.errors import InputError
+from solver.expression.nodes import Expression, Name, apply, total
+from solver.expression.printing import label
+from solver.fitting.fit import fit_model, require_rows
+from solver.fitting.linear import first_dependency
+from solver.result import Errors, Fit, margin_factor
+from solver.samples import Samples
+from solver.wording import listed, readable
+
+# A column's name never holds a control character, so these cannot collide with one.
+INTERCEPT = "\0intercept"
+
+
+def coefficient_name(predictor: Expression) -> str:
+    return "\0\0" + label(predictor)
+
+
+def parameter_label(name: str) -> str:
+    return "[intercept]" if name == "\0" + INTERCEPT else name.lstrip("\0")
+
+
+@dataclass(frozen=True)
+class Regression:
+    fit: Fit
+    predictors: list[Expression]
+    notices: list[str]
+
+
+def independent_predictors(
+    samples: Samples, predictors: Sequence[Expression]
+) -> tuple[list[Expression], list[str]]:
+    """Leave out those that cannot have a coefficient of their own, and say why."""
+    columns = {predictor: samples.values_of(predictor) for predictor in predictors}
+    require_rows(samples, 2, "a slope and an intercept")
+    fixed = [f"{label(p)} is always {readable(values[0])}" for p, values in columns.items() if not np.ptp(values)]
+    kept = [predictor for predictor, values in columns.items() if np.ptp(values)]
+    if not kept:
+        raise InputError(
+            f"{listed(fixed)}, so nothing here can explain {label(samples.response)}.",
+            hint="Add samples in which it varies.",
+        )
+    notices = [f"Left out, because a constant explains nothing: {listed(fixed)}."] if fixed else []
+    require_rows(samples, len(kept) + 1, f"an intercept and a slope for {listed(map(label, kept))}")
+    design = np.column_stack([np.ones(len(samples)), *(columns[predictor] for predictor in kept)])
+    if design.shape[0] > 4 * design.shape[1]:  # R has the same dependencies, and is quick to search again.
+        design = np.linalg.qr(design, mode="r") if len(kept) > 8 else design
+    while tangled := first_dependency(design):
+        *sources, derived = (label(kept[position - 1]) for position in tangled if position)
+        notices.append(
+            f"{derived} can be worked out exactly from {listed(sources) or 'a constant'}, so their effects "
+            f"cannot be told apart. I left {derived} out."
+        )
+        design = np.delete(design, tangled[-1], axis=1)
+        del kept[tangled[-1] - 1]
+    return kept, notices if len(notices) < 6 else [*notices[:4], f"{len(notices) - 4} more were left out likewise."]
+
+
+def linear_model(predictors: Sequence[Expression]) -> Expression:
+    terms = [apply("*", Name(coefficient_name(predictor)), predictor) for predictor in predictors]
+    return total([*terms, Name(INTERCEPT)])
+
+
+def regress(samples: Samples, predictors: Sequence[Expression], errors: Errors | None = None) -> Regression:
+    kept, notices = independent_predictors(samples, predictors)
+    fit = fit_model(linear_model(kept), samples, errors)
+    return Regression(fit, kept, notices + _near_twins(fit, kept))
+
+
+def _near_twins(fit: Fit, predictors: list[Expression]) -> list[str]:
+    if fit.covariance_root is None or fit.errors == "relative" or fit.is_exact or len(predictors) < 2:
+        return []
+    twins = []
+    for predictor, parameter in zip(predictors, fit.parameters, strict=False):
+        error_if_alone = (fit.scatter or 0) / (np.std(fit.samples.values_of(predictor)) * len(fit.samples) ** 0.5)
+        if (parameter.error or 0) > 10 * error_if_alone:
+            twins.append(label(predictor))
+    return [f"{listed(twins)} move almost together, so their separate effects are uncertain."] if twins else []
+
+
+def redundant_parameters(fit: Fit, candidates: Sequence[str]) -> list[str]:
+    """Those that cannot be told from zero, dropped one by one so that near twins do not both go."""
+    if fit.covariance_root is None:
+        return []
+    names, values, root = list(fit.values), np.array(list(fit.values.values())), fit.covariance_root
+    if fit.is_exact:
+        return [name for name in candidates if fit.rounded_values[name] == 0]
+    remaining, dropped = [names.index(name) for name in candidates if root[names.index(name)].any()], []
+    while remaining:
+        sizes = np.array([rms(root[position]) for position in remaining]) * root.shape[1] ** 0.5
+        strengths = np.abs(values[remaining]) / sizes
+        weakest = int(np.argmin(strengths))
+        if strengths[weakest] > margin_factor(fit.freedom):
+            break
+        position = remaining.pop(weakest)
+        direction = root[position] / sizes[weakest]
+        pull = root @ direction
+        values, root = values - pull * values[position] / sizes[weakest], root - np.outer(pull, direction)
+        dropped.append(position)
+    return [names[position] for position in sorted(dropped)]
