@@ -1,0 +1,205 @@
+"""Round a law's constants where that shortens its description, and only there."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from solver.arrays import Array, rms, roundest_between, unit_columns
+from solver.discovery import noise
+from solver.discovery.compute import values_and_slopes, values_of
+from solver.discovery.forms import forms
+from solver.discovery.noise import Kind, Noise
+from solver.discovery.round_numbers import UNROUND_COST, Role, digits_cost, round_candidates
+from solver.discovery.scales import Scale
+from solver.discovery.sites import sites
+from solver.discovery.structure import UNIT, Constant, Group, Node, Term, free_values, map_constants, parts, with_values
+from solver.discovery.tuning import Candidate, soft_weights, threshold_profiles, tune, with_threshold
+
+_WIDE_NOISE = 0.25  # Beyond this, shares are lopsided and only logs describe them.
+
+
+@dataclass(frozen=True)
+class Snapped:
+    law: Group
+    unrounded: Group  # In the same form.
+    noise: Noise
+    scale: Scale
+    cost: float  # Of the constants, and of the rows that are no typos, in the units of y.
+
+
+@dataclass(frozen=True)
+class _Choice:
+    """Some constants of a form rounded, and the others moved to suit (by a linear approximation)."""
+
+    form: Group
+    scale: Scale
+    values: Array
+    root: Array  # Of the covariance of the numbers that are not yet settled.
+    rounded: tuple[tuple[int, Constant], ...] = ()
+    round_cost: float = 0.0
+    estimate: float = 0.0
+
+
+def snap(candidate: Candidate, width: int) -> Snapped:
+    """`width` is how many partial roundings of each form are followed."""
+    kept = np.setdiff1d(np.arange(len(candidate.scale.y)), candidate.typos)
+    law = _round_thresholds(candidate)
+    choices: list[_Choice] = []
+    plain_choices: list[_Choice] = []
+    for scale in _final_scales(candidate, candidate.scale.take(kept)):
+        tuned = tune(law, scale, 20, robust=False) or law
+        options = forms(tuned, scale.x)[: width * 400 // (8 + candidate.unknowns**2) + 1] or [tuned]
+        for position, form in enumerate(options):
+            # Among equally round forms, (1 − 0.02x) is how a bonus or a discount is written.
+            ones = sum(part == Term(UNIT) for part in parts(form))
+            start = _start(form, scale, 0.02 * min(position, 10) - 0.3 * ones)
+            choices += _rounded(start, len(options) == 1, width)
+            if position == 0:
+                plain_choices.append(start)
+    choices.sort(key=lambda choice: choice.estimate)
+    return min(map(_verified, [*choices[: 2 * width], *plain_choices]), key=lambda snapped: snapped.cost)
+
+
+def _round_thresholds(candidate: Candidate) -> Group:
+    law, scale = candidate.law, candidate.scale
+    reach = soft_weights(scale.misses(values_of(law, scale.x)), scale)[1]
+    for position, n, levels, losses in threshold_profiles(law, scale, reach):
+        options = []
+        for gap in np.argsort(losses, kind="stable")[:12]:
+            low, high = levels[gap], levels[gap + 1]
+            options += [(losses[gap] + digits_cost(t), t) for t in (roundest_between(low, high), high)]
+            # A row right on a round threshold belongs below it: "up to and including".
+            options.append((losses[gap] + digits_cost(low) + 0.5, np.nextafter(low, high)))
+        law = with_threshold(law, position, n, float(min(options)[1]))
+    return law
+
+
+def _final_scales(candidate: Candidate, scale: Scale) -> Iterator[Scale]:
+    if scale.knee is None:
+        is_rounding = candidate.spread < 2 * scale.least_spread
+        for shift in (0, 0.5, -0.5) if is_rounding else (0,):
+            yield replace(scale, shift=shift * scale.resolution)
+    elif candidate.spread > _WIDE_NOISE:
+        yield scale
+    else:  # A fit to logs runs low, by half the variance.
+        yield replace(scale, knee=None, weights=1 / np.maximum(np.abs(values_of(candidate.law, scale.x)), scale.knee))
+
+
+def _least_spread(scale: Scale) -> float:
+    return 1e-13 * rms(scale.target) or 1e-100
+
+
+def _linearised(law: Group, scale: Scale) -> tuple[Array, Array]:
+    predicted, slopes = values_and_slopes(law, scale.x)
+    return scale.misses(predicted), np.nan_to_num(slopes * scale.slope(predicted))
+
+
+def _unit_root(slopes: Array) -> Array:
+    if not len(slopes):
+        return np.zeros((0, 0))
+    design, scales = unit_columns(slopes.T)
+    _, strengths, axes = np.linalg.svd(design, full_matrices=False)
+    return axes.T / np.maximum(strengths, 1e-11 * strengths[0] + 1e-100) / scales[:, None]
+
+
+def _start(form: Group, scale: Scale, handicap: float) -> _Choice:
+    misses, slopes = _linearised(form, scale)
+    count = len(misses)
+    spread = max(rms(misses) * math.sqrt(count / max(count - len(slopes), 1)), _least_spread(scale))
+    if spread > 1e-6 * scale.least_spread:
+        spread = max(spread, scale.least_spread)
+    handicap += 0.7 * (scale.shift > 0) + 2.5 * (scale.shift < 0)
+    estimate = count * math.log(spread) + handicap
+    return _Choice(form, scale, free_values(form), spread * _unit_root(slopes), (), handicap, estimate)
+
+
+def _unround_cost(value: float, error: float) -> float:
+    return UNROUND_COST + math.log(1 + abs(value) / (error + 1e-300))
+
+
+def _roles(form: Group) -> list[Role]:
+    angles: dict[str, Role] = {"exp": "rate", "sin": "frequency", "cos": "frequency"}
+    of_terms = {id(t): angles[s.group.wrap] for s in sites(form) if s.group.wrap in angles for t in s.group.terms if t.factors}
+    roles: list[Role] = []
+
+    def note(constant: Constant, owner: Node) -> Constant:
+        is_exponent = getattr(owner, "exponent", None) or getattr(owner, "wrap", "") == "power"
+        roles.append("exponent" if is_exponent else of_terms.get(id(owner), "factor") if isinstance(owner, Term) else "factor")
+        return constant
+
+    map_constants(form, note)
+    return roles
+
+
+def _rounded(start: _Choice, fractions: bool, width: int) -> list[_Choice]:
+    """Settle the best-known number first: that sharpens all the others."""
+    roles = _roles(start.form)
+    order = np.argsort(np.linalg.norm(start.root, axis=1) / (np.abs(start.values) + 1e-300), kind="stable")
+    beam = [start]
+    for position in order.tolist():
+        grown = []
+        for choice in beam:
+            grown.append(choice)
+            value, error = float(choice.values[position]), float(np.linalg.norm(choice.root[position]))
+            if not 0 < error < abs(value) / 3:
+                continue
+            direction = choice.root[position] / error
+            pull = choice.root @ direction
+            for constant, cost in round_candidates(value, error, roles[position], fractions)[:3]:
+                distance = (constant.value - value) / error
+                grown.append(
+                    replace(
+                        choice,
+                        values=choice.values + pull * distance,
+                        root=choice.root - np.outer(pull, direction),
+                        rounded=(*choice.rounded, (position, constant)),
+                        round_cost=choice.round_cost + cost,
+                        estimate=choice.estimate + cost + 0.5 * distance**2,
+                    )
+                )
+        beam = sorted(grown, key=_total)[:width]
+    return [replace(choice, estimate=_total(choice)) for choice in beam]
+
+
+def _total(choice: _Choice) -> float:
+    settled = [position for position, _ in choice.rounded]
+    free = [position for position in range(len(choice.values)) if position not in settled]
+    return choice.estimate + _free_cost(choice.values[free], choice.root[free])
+
+
+def _free_cost(values: Array, root: Array) -> float:
+    """Each unrounded number costs its digits, given those before it."""
+    if not len(values):
+        return 0.0
+    errors = np.abs(np.diag(np.linalg.qr(root.T, mode="r")))
+    return sum(map(_unround_cost, values.tolist(), errors.tolist()))
+
+
+def _verified(choice: _Choice) -> Snapped:
+    """The true cost of a choice, under whichever kind of noise suits it best."""
+    rounded, scale = dict(choice.rounded), choice.scale
+    constants = iter([rounded.get(n, Constant(value)) for n, value in enumerate(choice.values.tolist())])
+    law = map_constants(choice.form, lambda *_: next(constants))
+    law = tune(law, scale, 8, robust=False) or law
+    misses, slopes = _linearised(law, scale)
+    least, is_relative = _least_spread(scale), scale.weights is not None or scale.knee is not None
+    is_exact = rms(misses) < 100 * least and not scale.shift
+    bell, spread = noise.bell_cost(misses, least if is_exact else scale.least_spread)
+    spread_of_one = spread * math.sqrt(len(misses) / max(len(misses) - len(slopes), 1))
+    options = [(bell, law, Noise("exact", 0) if is_exact else Noise("bell", spread_of_one, is_relative))]
+    if noise.looks_bounded(misses) and not is_exact and scale.knee is None:
+        flattest = with_values(law, free_values(law) + noise.flattest_step(misses, slopes))
+        misses = scale.misses(values_of(flattest, scale.x))
+        if not is_relative:
+            kind: Kind = "floored" if scale.shift > 0 else "ceiled" if scale.shift < 0 else "rounded"
+            cost, step = noise.even_cost(misses, len(slopes), scale.resolution)
+            options.append((cost, flattest, Noise(kind, step)))
+        cost, bound = noise.even_cost(misses, len(slopes), None)
+        if bound > 2 * scale.least_spread:
+            options.append((cost, flattest, Noise("even", bound, is_relative)))
+    cost, law, found = min(options, key=lambda option: np.nan_to_num(option[0], nan=np.inf))
+    cost += choice.round_cost + _free_cost(free_values(law), spread * _unit_root(slopes))
+    cost -= len(misses) * scale.log_stretch
+    return Snapped(law, choice.form, found, scale, cost if np.isfinite(cost) else np.inf)
