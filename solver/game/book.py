@@ -1,0 +1,58 @@
+"""The game's published formulas."""
+
+import tomllib
+from collections.abc import Iterator
+from functools import cache
+from importlib.resources import files
+
+from solver.expression.nodes import names_in
+from solver.expression.parse import parse
+from solver.game.formula import Formula, Variable
+from solver.game.tickets import SEAT_MARGIN, SOURCE, VIP_FACTOR, Aircraft, Mode, Pricing, TicketClass, classes_of
+
+_VIP_DOUBT = (
+    "The community's pages and code differ on the VIP multipliers (J 1.195 or 1.20, F 1.175 or 1.17). "
+    "This takes the lower, as overpricing loses passengers."
+)
+
+
+@cache
+def published() -> dict[str, Formula]:
+    book = tomllib.loads(files("solver.game").joinpath("book.toml").read_text("utf-8"))
+    formulas = []
+    for name, entry in book["formulas"].items():
+        known = {**book["variables"], **entry.pop("variables", {})}
+        variables = tuple(Variable(used, **known[used]) for used in names_in(parse(entry["text"])))
+        formulas.append(Formula(name, name, variables=variables, source=SOURCE, **entry))
+    formulas += _tickets(Variable("distance", **book["variables"]["distance"]))
+    return {formula.name: formula for formula in formulas}
+
+
+def _tickets(distance: Variable) -> Iterator[Formula]:
+    prefixes: dict[Aircraft, str] = {"pax": "ticket", "vip": "vip", "cargo": "cargo"}
+    pricings: dict[Pricing, str] = {"auto": "Autoprice", "optimal": "Optimal price"}
+    for aircraft, prefix in prefixes.items():
+        for ticket in classes_of(aircraft):
+            for pricing, title in pricings.items():
+                name = f"{prefix}_{ticket.letter.lower()}" + "_optimal" * (pricing == "optimal")
+                yield Formula(
+                    name,
+                    name,
+                    _ticket_text(ticket, "easy", aircraft, pricing),
+                    (distance,),
+                    unit="$",
+                    realism_text=_ticket_text(ticket, "realism", aircraft, pricing),
+                    about=f"{title} of {'VIP ' * (aircraft == 'vip')}{ticket.name}"
+                    + (" per lb, before rounding down to a cent." if aircraft == "cargo" else ", before rounding down."),
+                    source=SOURCE,
+                    doubts=_VIP_DOUBT if (aircraft, pricing) == ("vip", "optimal") else "",
+                )
+
+
+def _ticket_text(ticket: TicketClass, mode: Mode, aircraft: Aircraft, pricing: Pricing) -> str:
+    line = "{}*distance + {}".format(*ticket.formulas[mode])
+    factors = [ticket.multipliers[aircraft]] * (pricing == "optimal") + [VIP_FACTOR] * (aircraft == "vip")
+    if aircraft == "cargo":
+        return "*".join([*factors, f"({line})/100"])
+    text = "*".join([*factors, f"({line})"]) if factors else line
+    return f"{text} - {SEAT_MARGIN}" if pricing == "optimal" else text
