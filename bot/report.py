@@ -60,6 +60,7 @@ class Section:
     title: str
     text: str
     is_code: bool = False
+    is_tile: bool = False  # Short, and may sit beside its neighbours.
 
 
 Action = Button | Menu | Form
@@ -84,6 +85,7 @@ class Report:
 
     def as_text(self) -> str:
         blocks = [self.title, self.answer, "\n".join(self.summary)]
-        blocks += [f"{section.title}\n{section.text}" for section in self.sections]
+        blocks.append("\n".join(f"{section.title}: {section.text}" for section in self.sections if section.is_tile))
+        blocks += [f"{section.title}\n{section.text}" for section in self.sections if not section.is_tile]
         blocks += ["\n".join(f"Note: {notice}" for notice in self.notices), self.footer]
         return "\n\n".join(filter(None, blocks))

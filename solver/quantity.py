@@ -89,6 +89,11 @@ class Quantity:
     unit: str = ""
 
 
+def value_unit(written: str) -> str:
+    """The unit of the number that was read: 1:30:00 is in seconds, and 12% is plain 0.12."""
+    return {CLOCK_UNIT: "s", "%": ""}.get(written, written)
+
+
 def read_quantity(text: str, label: str = "The value") -> Quantity:
     """Read a typed number exactly. As in the game, 1,600 is sixteen hundred."""
     top, slash, bottom = text.partition("/")
@@ -103,4 +108,4 @@ def read_quantity(text: str, label: str = "The value") -> Quantity:
     if value and not 1e-30 <= abs(value) <= 1e30:
         raise InputError(f"{label} is out of range.", hint="Use 0, or a size between 1e-30 and 1e30.")
     unit = next((part.unit for part in parts if part and part.unit), "")
-    return Quantity(value, {CLOCK_UNIT: "s", "%": ""}.get(unit, unit))
+    return Quantity(value, value_unit(unit))

@@ -7,6 +7,7 @@ import numpy as np
 
 from solver.arrays import Array
 from solver.errors import InputError, unknown_name
+from solver.quantity import value_unit
 
 Kind = Literal["number", "date", "text"]
 
@@ -19,6 +20,10 @@ class Column:
     cells: Array  # The text of each cell.
     unit: str = ""
     notices: tuple[str, ...] = ()  # Worth saying only when the column is used.
+
+    @property
+    def plain_unit(self) -> str:
+        return value_unit(self.unit)
 
     @property
     def operand(self) -> Array:

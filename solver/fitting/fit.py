@@ -13,7 +13,7 @@ from solver.fitting.nonlinear import Optimum, refine, residual_slopes, search
 from solver.fitting.thresholds import centred_threshold
 from solver.result import Errors, Fit, Parameter, misses, slopes_matrix
 from solver.samples import Samples
-from solver.wording import counted, listed
+from solver.wording import counted, listed, numbered
 
 _WIDE_SPAN = 100
 _CLEARLY_LIKELIER = 5.0  # In log-likelihood: about 150 to 1.
@@ -77,6 +77,11 @@ def linear_parts(model: Expression, samples: Samples, parameters: list[str]) -> 
 
 def _fit_linear(model: Expression, samples: Samples, parameters: list[str]) -> Fit:
     fixed, design = linear_parts(model, samples, parameters)
+    if not (defined := np.abs(fixed) + np.abs(design).sum(axis=1) < 1e150).all():
+        raise InputError(
+            f"The model has no value on {numbered('line', samples.lines[~defined])}.",
+            hint="Look for a division by zero or a log of zero, and filter those rows out.",
+        )
     if tangled := [parameters[position] for position in first_dependency(design)]:
         raise InputError(
             _cannot_tell(tangled),

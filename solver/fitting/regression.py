@@ -1,13 +1,13 @@
 """Regression on a list of predictors, and Occam's razor."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from solver.arrays import rms
 from solver.errors import InputError
-from solver.expression.nodes import Expression, Name, apply, total
+from solver.expression.nodes import Expression, Name, apply, names_in, total
 from solver.expression.printing import label
 from solver.fitting.fit import fit_model, require_rows
 from solver.fitting.linear import first_dependency
@@ -50,8 +50,8 @@ def independent_predictors(
     notices = [f"Left out, because a constant explains nothing: {listed(fixed)}."] if fixed else []
     require_rows(samples, len(kept) + 1, f"an intercept and a slope for {listed(map(label, kept))}")
     design = np.column_stack([np.ones(len(samples)), *(columns[predictor] for predictor in kept)])
-    if design.shape[0] > 4 * design.shape[1]:  # R has the same dependencies, and is quick to search again.
-        design = np.linalg.qr(design, mode="r") if len(kept) > 8 else design
+    if len(kept) > 8:  # R has the same dependencies, and is quick to search again and again.
+        design = np.linalg.qr(design, mode="r")
     while tangled := first_dependency(design):
         *sources, derived = (label(kept[position - 1]) for position in tangled if position)
         notices.append(
@@ -70,7 +70,8 @@ def linear_model(predictors: Sequence[Expression]) -> Expression:
 
 def regress(samples: Samples, predictors: Sequence[Expression], errors: Errors | None = None) -> Regression:
     kept, notices = independent_predictors(samples, predictors)
-    fit = fit_model(linear_model(kept), samples, errors)
+    inputs = {name: samples.inputs[name] for name in names_in(*kept)}
+    fit = fit_model(linear_model(kept), replace(samples, inputs=inputs), errors)
     return Regression(fit, kept, notices + _near_twins(fit, kept))
 
 

@@ -1,0 +1,21 @@
+"""Which game mode a reply is for, and why."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from solver.game.tickets import Mode
+
+
+@dataclass(frozen=True)
+class ModeChoice:
+    mode: Mode = "easy"
+    origin: Literal["option", "role", "default"] = "default"
+
+    @classmethod
+    def of(cls, option: Mode | None) -> "ModeChoice":
+        return cls(option, "option") if option else cls()
+
+    @property
+    def notice(self) -> str:
+        why = {"option": "", "role": ", from your role", "default": ", the default: set mode to change it"}
+        return f"{self.mode.capitalize()} mode{why[self.origin]}."

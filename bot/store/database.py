@@ -1,0 +1,86 @@
+"""Opening, migrating and copying the SQLite file."""
+
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from importlib.resources import files
+from pathlib import Path
+
+from solver.errors import InputError
+
+_DISK_FAULTS = (sqlite3.SQLITE_FULL, sqlite3.SQLITE_IOERR, sqlite3.SQLITE_READONLY, sqlite3.SQLITE_CANTOPEN)
+_BUSY_SECONDS = 10
+
+
+def migrations() -> list[str]:
+    scripts = sorted(files("bot.store").joinpath("migrations").iterdir(), key=lambda script: script.name)
+    return [script.read_text("utf-8") for script in scripts if script.name.endswith(".sql")]
+
+
+def _read_only(path: Path) -> sqlite3.Connection:
+    return sqlite3.connect(f"{path.resolve().as_uri()}?mode=ro", uri=True, timeout=_BUSY_SECONDS)
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
+
+
+def connect(path: Path | None) -> sqlite3.Connection:
+    """Without a path, an empty database in memory."""
+    scripts = migrations()
+    try:
+        if path and path.exists():
+            with closing(_read_only(path)) as reader:
+                if _version(reader) > len(scripts):
+                    raise InputError(
+                        f"{path} was written by a newer am4lab, so I have left it untouched.",
+                        hint="Upgrade am4lab, or restore a backup made by this version.",
+                    )
+        elif path:
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.touch(mode=0o600)
+        connection = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=_BUSY_SECONDS)
+        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+            connection.execute(f"PRAGMA {setting}")
+        for version, script in list(enumerate(scripts, 1))[_version(connection) :]:
+            # executescript opens no transaction, and half a migration would break every later start.
+            with connection:
+                connection.executescript(f"BEGIN IMMEDIATE;\n{script}\nPRAGMA user_version = {version:d};\nCOMMIT;")
+    except (OSError, sqlite3.DatabaseError) as error:
+        raise InputError(f"I cannot open {path}: {error}.", hint="Check AM4LAB_DATA_DIR and its permissions.") from error
+    return connection
+
+
+@contextmanager
+def transaction(connection: sqlite3.Connection, writing: bool = True) -> Iterator[None]:
+    try:
+        with connection:
+            connection.execute("BEGIN IMMEDIATE" if writing else "BEGIN")
+            yield
+    except sqlite3.OperationalError as error:
+        if error.sqlite_errorcode & 0xFF not in _DISK_FAULTS:
+            raise
+        raise InputError(
+            "The bot's disk is full or failing, so this was not saved. What was saved before is safe.",
+            hint="Tell the bot's host, then try again.",
+        ) from error
+
+
+def scrub(connection: sqlite3.Connection) -> None:
+    """Erased rows linger in the write-ahead log until it is emptied."""
+    connection.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+
+
+def back_up(path: Path, target: Path) -> None:
+    if target.exists():
+        raise InputError(f"{target} already exists.", hint="Choose a new name, so that no backup is lost.")
+    partial = target.with_name(target.name + ".partial")
+    try:
+        partial.unlink(missing_ok=True)
+        partial.touch(mode=0o600)
+        with closing(_read_only(path)) as source:
+            source.execute("VACUUM INTO ?", (str(partial),))
+        partial.rename(target)
+    except (OSError, sqlite3.DatabaseError) as error:
+        partial.unlink(missing_ok=True)
+        raise InputError(f"The backup failed: {error}.", hint="Check the folder and its free space.") from error

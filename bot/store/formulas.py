@@ -1,0 +1,60 @@
+"""The published formulas, together with those that a server has saved."""
+
+import json
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+
+from bot.store.scope import Scope, checked_name
+from solver.errors import InputError, unknown_name
+from solver.game.book import published
+from solver.game.formula import Formula, Variable
+
+MOST_FORMULAS = 100
+
+
+def _key(name: str) -> str:
+    return "_".join(name.replace("-", " ").casefold().split())
+
+
+class FormulaBook:
+    def __init__(self, scope: Scope) -> None:
+        self.execute, self.scope = scope.connection.execute, scope
+
+    def saved(self) -> list[Formula]:
+        found = self.execute("SELECT body FROM formulas WHERE server = ? ORDER BY key", (self.scope.member.server,))
+        bodies = [json.loads(body) for (body,) in found]
+        return [Formula(**{**body, "variables": tuple(Variable(**v) for v in body["variables"])}) for body in bodies]
+
+    def names(self) -> list[str]:
+        return [*(formula.name for formula in self.saved()), *published()]
+
+    def find(self, name: str) -> Formula:
+        """A server's own formula comes before a published one of the same name."""
+        for formula in (*self.saved(), *published().values()):
+            if _key(formula.name) == _key(name):
+                return formula
+        raise unknown_name("formula", name, self.names())
+
+    def save(self, name: str, formula: Formula) -> Formula:
+        name = checked_name(name, "formula")
+        if _key(name) in map(_key, self.names()):
+            raise InputError(f"The book already has a formula called {name}.", hint=f"Pick another name, such as our_{name}.")
+        if len(self.saved()) >= MOST_FORMULAS:
+            raise InputError(f"This server has saved {MOST_FORMULAS} formulas, which is the limit.", hint="Delete one first.")
+        source = f"{formula.source}, saved on {datetime.now(UTC).date()}"
+        formula = replace(formula, name=name, result=formula.result or name, source=source)
+        self.execute(
+            "INSERT INTO formulas VALUES (?, ?, ?, ?)",
+            (self.scope.server, _key(name), json.dumps(asdict(formula)), self.scope.member.id),
+        )
+        return formula
+
+    def delete(self, name: str) -> Formula:
+        formula, place = self.find(name), (self.scope.member.server, _key(name))
+        found = self.execute("SELECT author FROM formulas WHERE server = ? AND key = ?", place).fetchone()
+        if not found:
+            raise InputError(f"{formula.name} is one of the game's published formulas, which cannot be deleted.")
+        if not self.scope.member.owns(found[0]):
+            raise InputError(f"Only whoever saved {formula.name}, or a server manager, can delete it.", hint="Ask one of them.")
+        self.execute("DELETE FROM formulas WHERE server = ? AND key = ?", place)
+        return formula
