@@ -1,6 +1,5 @@
 """The am4lab command. Each command imports its job when it runs, so that --help stays quick."""
 
-import os
 import sys
 from pathlib import Path
 from typing import Annotated, Literal
@@ -9,9 +8,15 @@ import typer
 
 from bot import cli_host
 from bot.terminal import emit, open_source, server_formulas
+from bot.threads import use_one_thread
 from solver.errors import InputError
 
-app = typer.Typer(help="Find the formulas behind Airline Manager 4.", no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
+app = typer.Typer(
+    help="Find the formulas behind Airline Manager 4.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+)
 formula_app = typer.Typer(help="The formula book.", no_args_is_help=True)
 app.add_typer(formula_app, name="formula")
 
@@ -98,7 +103,11 @@ def fit(
     from bot.jobs.fit import run_fit
     from bot.jobs.selection import TableRequest
 
-    emit(run_fit(TableRequest(open_source(file, sheet, dataset, server), y, x, model, where, by, errors)), json, plot)
+    emit(
+        run_fit(TableRequest(open_source(file, sheet, dataset, server), y, x, model, where, by, errors)),
+        json,
+        plot,
+    )
 
 
 @app.command()
@@ -122,7 +131,9 @@ def discover(
 
 
 @app.command()
-def price(distance: Coordinate, mode: Mode = None, aircraft: Aircraft = "pax", json: Json = False, plot: Plot = None) -> None:
+def price(
+    distance: Coordinate, mode: Mode = None, aircraft: Aircraft = "pax", json: Json = False, plot: Plot = None
+) -> None:
     """Autoprice and optimal price for a distance."""
     from bot.jobs.mode import ModeChoice
     from bot.jobs.price import PriceRequest, run_price
@@ -212,7 +223,12 @@ def check(
 
 
 @formula_app.command()
-def save(name: Name, formula: Annotated[str, _text("Such as cost = 12*planes + 400.")], server: Server = None, json: Json = False) -> None:
+def save(
+    name: Name,
+    formula: Annotated[str, _text("Such as cost = 12*planes + 400.")],
+    server: Server = None,
+    json: Json = False,
+) -> None:
     """Add a typed formula to the book."""
     from bot.jobs.formula import saved_report, typed_formula
 
@@ -235,9 +251,7 @@ for host_command in (cli_host.run, cli_host.demo, cli_host.backup, cli_host.purg
 
 
 def main() -> None:
-    # Jobs are small and run side by side: more threads only fight, and make results machine-dependent.
-    for name in ("OPENBLAS_NUM_THREADS", "OMP_NUM_THREADS", "MKL_NUM_THREADS"):
-        os.environ.setdefault(name, "1")
+    use_one_thread()
     try:
         app()
     except InputError as error:

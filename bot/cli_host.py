@@ -27,7 +27,9 @@ def demo(
     try:
         from bot.demo import serve_demo
     except ModuleNotFoundError as error:
-        raise InputError("The demo needs an extra.", hint='In the project folder: pip install ".[demo]"') from error
+        raise InputError(
+            "The demo needs an extra.", hint='In the project folder: pip install ".[demo]"'
+        ) from error
     serve_demo(port, browser)
 
 

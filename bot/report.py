@@ -60,6 +60,7 @@ class Section:
     title: str
     text: str
     is_code: bool = False
+    is_markup: bool = False  # Discord markup that a cog wrote, with users' text already escaped.
     is_tile: bool = False  # Short, and may sit beside its neighbours.
 
 
@@ -85,7 +86,9 @@ class Report:
 
     def as_text(self) -> str:
         blocks = [self.title, self.answer, "\n".join(self.summary)]
-        blocks.append("\n".join(f"{section.title}: {section.text}" for section in self.sections if section.is_tile))
+        blocks.append(
+            "\n".join(f"{section.title}: {section.text}" for section in self.sections if section.is_tile)
+        )
         blocks += [f"{section.title}\n{section.text}" for section in self.sections if not section.is_tile]
         blocks += ["\n".join(f"Note: {notice}" for notice in self.notices), self.footer]
         return "\n\n".join(filter(None, blocks))

@@ -9,7 +9,9 @@ from solver.errors import InputError
 
 
 class Settings(BaseSettings):
-    model_config = SettingsConfigDict(env_prefix="AM4LAB_", env_file=".env", extra="ignore", env_ignore_empty=True)
+    model_config = SettingsConfigDict(
+        env_prefix="AM4LAB_", env_file=".env", extra="ignore", env_ignore_empty=True
+    )
 
     token: SecretStr | None = Field(None, validation_alias="DISCORD_TOKEN")
     data_dir: Path = Path("am4lab-data")

@@ -59,7 +59,10 @@ def _host_scope(server: int | None, writing: bool) -> Iterator[Scope]:
 
     path = load_settings().database
     # Merely reading must not leave a new database behind.
-    with closing(connect(path if writing or path.exists() else None)) as connection, transaction(connection, writing):
+    with (
+        closing(connect(path if writing or path.exists() else None)) as connection,
+        transaction(connection, writing),
+    ):
         yield Scope(connection, Member(server or _LOCAL_SERVER, None, is_manager=True))
 
 

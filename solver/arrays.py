@@ -50,6 +50,11 @@ def unit_columns(matrix: Array) -> tuple[Array, Array]:
     return matrix / scales, scales
 
 
+def triangle_of(matrix: Array) -> Array:
+    """R, of the QR decomposition."""
+    return np.asarray(np.linalg.qr(matrix, mode="r"))
+
+
 def solve_quickly(design: Array, target: Array) -> Array:
     """Least squares for searches, where speed matters more than the last digits."""
     scaled, scales = unit_columns(design)

@@ -87,7 +87,9 @@ def _levelled(ratios: Array, difference: Difference) -> Array:
     return levelled
 
 
-def _difference(variables: Mapping[str, Array], ratios: Array, rounding: Array, trends: bool) -> Difference | None:
+def _difference(
+    variables: Mapping[str, Array], ratios: Array, rounding: Array, trends: bool
+) -> Difference | None:
     found = []
     for name, values in variables.items():
         stretch = strongest_stretch(values, ratios)

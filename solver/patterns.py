@@ -39,7 +39,9 @@ def strongest_stretch(along: Array, values: Array) -> Stretch | None:
     def best(starts: Array, stops: Array) -> tuple[int, int, float]:
         size = stops - starts[:, None]
         allowed = (size >= _SHORTEST_STRETCH) & (count - size >= _SHORTEST_STRETCH)
-        gain = allowed * (sums[stops] - sums[starts, None]) ** 2 * count / np.maximum(size * (count - size), 1)
+        gain = (
+            allowed * (sums[stops] - sums[starts, None]) ** 2 * count / np.maximum(size * (count - size), 1)
+        )
         row, column = np.unravel_index(np.argmax(gain), gain.shape)
         return int(starts[row]), int(stops[column]), float(gain[row, column]) / variation
 

@@ -79,7 +79,9 @@ def _duration(text: str) -> str | None:
         whole, _, decimals = seconds.replace(",", ".").partition(".")
         return f"{sign}{3600 * int(hours) + 60 * int(minutes) + int(whole)}.{decimals or 0}"
     if (spelt := _SPELT_DURATION.fullmatch(text.lower())) and any(spelt.groups()):
-        return str(sum(int(n) * size for n, size in zip(spelt.groups("0"), (86400, 3600, 60, 1), strict=True)))
+        return str(
+            sum(int(n) * size for n, size in zip(spelt.groups("0"), (86400, 3600, 60, 1), strict=True))
+        )
     return None
 
 

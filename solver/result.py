@@ -17,7 +17,9 @@ from solver.wording import significant
 Errors = Literal["absolute", "relative"]
 
 
-def slopes_matrix(model: Expression, values: Values, names: Collection[str], count: int) -> tuple[Array, Array]:
+def slopes_matrix(
+    model: Expression, values: Values, names: Collection[str], count: int
+) -> tuple[Array, Array]:
     """The model's values, and a column of slopes for each of `names`."""
     predicted, slopes = differentiate(model, values, set(names))
     matrix = np.empty((count, len(names)), order="F")
@@ -61,7 +63,9 @@ class Equation:
     def predict(self, inputs: Values, count: int = 1) -> Array:
         return evaluate_rows(self.model, {**inputs, **self.values}, count)
 
-    def interval(self, inputs: Values, count: int = 1, of_new_sample: bool = False) -> tuple[Array, Array] | None:
+    def interval(
+        self, inputs: Values, count: int = 1, of_new_sample: bool = False
+    ) -> tuple[Array, Array] | None:
         """The 95% interval of the curve itself, or of one more sample."""
         if self.scatter is None or (self.covariance_root is None and not of_new_sample):
             return None

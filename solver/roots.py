@@ -50,10 +50,14 @@ def solve(node: Expression, name: str, target: float, span: tuple[float, float],
     stops = _edge(hits, x[last], x[np.minimum(last + 1, len(x) - 1)])
     wide = stops - starts > 1e-5 * np.maximum(np.abs(starts), np.abs(stops)) + 1e-100
     points += np.where(wide, starts, x[(first + last) // 2]).tolist()
-    stretches = [(significant(a, 10), significant(b, 10)) for a, b in zip(starts[wide], stops[wide], strict=True)]
+    stretches = [
+        (significant(a, 10), significant(b, 10)) for a, b in zip(starts[wide], stops[wide], strict=True)
+    ]
     points = sorted({significant(point, 11) for point in points})
     reach = float(np.nanmin(off) + target), float(np.nanmax(off) + target)
-    return Solutions(points[:MOST_SOLUTIONS], stretches[:MOST_SOLUTIONS], reach, len(points) <= MOST_SOLUTIONS)
+    return Solutions(
+        points[:MOST_SOLUTIONS], stretches[:MOST_SOLUTIONS], reach, len(points) <= MOST_SOLUTIONS
+    )
 
 
 def _grid(node: Expression, low: float, high: float) -> Array:

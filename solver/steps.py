@@ -1,4 +1,4 @@
-"""The normal equation, worked for teaching. Fits are never computed this way."""
+"""Worked solutions, for teaching. Fits are never computed by the normal equation."""
 
 from dataclasses import dataclass
 from fractions import Fraction
@@ -7,11 +7,15 @@ import numpy as np
 
 from solver.arrays import Array
 from solver.errors import InputError
+from solver.line import Line, Point
+from solver.wording import exact
 
 Matrix = list[list[Fraction]]
 
 MOST_COLUMNS = 8
 SHOWN_ROWS = 6
+_LONGEST_FRACTION = 13
+_PHONE_WIDTH = 36
 
 
 @dataclass(frozen=True)
@@ -31,7 +35,8 @@ class NormalEquation:
 def normal_equation(design: Array, target: Array) -> NormalEquation:
     if design.shape[1] > MOST_COLUMNS:
         raise InputError(
-            f"The working is too wide to show for more than {MOST_COLUMNS} columns.", hint="Fit fewer predictors."
+            f"The working is too wide to show for more than {MOST_COLUMNS} columns.",
+            hint="Fit fewer predictors.",
         )
     columns = [_as_integers(column) for column in design.T]
     wanted = _as_integers(target)
@@ -79,3 +84,54 @@ def _inverted(matrix: Matrix) -> Matrix:
             if j != i:
                 rows[j] = [value - rows[j][i] * lead for value, lead in zip(rows[j], pivot, strict=True)]
     return [row[size:] for row in rows]
+
+
+def written_entry(value: Fraction, digits: int = 4) -> str:
+    spellings = [str(value), exact(value, False)] if abs(value.numerator) + value.denominator < 10**20 else []
+    if spellings and value.denominator > 9:
+        spellings.reverse()
+    short = [text for text in spellings if len(text) <= _LONGEST_FRACTION]
+    try:
+        return short[0] if short else f"≈{float(value):.{digits}g}"
+    except OverflowError:
+        return "≈∞"
+
+
+def written_matrix(rows: Matrix) -> str:
+    """In blocks of columns, so that no line wraps on a phone."""
+    columns = [[written_entry(value) for value in column] for column in zip(*rows, strict=True)]
+    blocks: list[list[list[str]]] = [[]]
+    for column in columns:
+        width = max(map(len, column))
+        if blocks[-1] and sum(len(other[0]) + 2 for other in blocks[-1]) + width > _PHONE_WIDTH:
+            blocks.append([])
+        blocks[-1].append([entry.rjust(width) for entry in column])
+    return "\n… continued:\n".join("\n".join(map("  ".join, zip(*block, strict=True))) for block in blocks)
+
+
+def _operand(value: Fraction) -> str:
+    text = exact(value, False)
+    return f"({text})" if value < 0 or "/" in text else text
+
+
+def line_working(red: Point, blue: Point) -> str:
+    line, rise, run = Line.through(red, blue), blue[1] - red[1], blue[0] - red[0]
+    return "\n".join(
+        [
+            f"rise = {_operand(blue[1])} - {_operand(red[1])} = {exact(rise, False)}",
+            f"run  = {_operand(blue[0])} - {_operand(red[0])} = {exact(run, False)}",
+            f"m = rise / run = {exact(line.slope, False)}",
+            f"c = y1 - m × x1\n  = {_operand(red[1])} - {_operand(line.slope)} × {_operand(red[0])} = {exact(line.intercept, False)}",
+        ]
+    )
+
+
+def rearrangement(line: Line, y: Fraction, variable: str = "x") -> str:
+    moved = f"{'+' if line.intercept < 0 else '-'} {_operand(abs(line.intercept))}"
+    return "\n".join(
+        [
+            f"{exact(y, False)} = {line.written(variable)}",
+            f"{variable} = ({exact(y, False)} {moved}) / {_operand(line.slope)}",
+            f"{variable} = {exact(line.solve(y), False)}",
+        ]
+    )

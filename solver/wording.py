@@ -45,6 +45,16 @@ def percent(share: float, digits: int = 2) -> str:
     return f"{readable(100 * share, digits)}%"
 
 
+def with_margin(value: float, margin: float) -> str:
+    """Both to the margin's second digit."""
+    if not 0 < margin < math.inf:
+        return readable(value, 6)
+    digits = min(
+        15, max(2, math.floor(math.log10(abs(value) or margin)) - math.floor(math.log10(margin)) + 2)
+    )
+    return f"{readable(significant(value, digits), digits)} ± {readable(significant(margin, 2), 2)}"
+
+
 def with_unit(number: str, unit: str) -> str:
     if unit and unit in CURRENCIES:
         return f"-{unit}{number[1:]}" if number.startswith("-") else unit + number

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.chart import Chart, Curve, Layer, Panel, Points
-from bot.jobs.fit_wording import amount, with_margin
+from bot.jobs.fit_wording import amount
 from bot.jobs.formula import FormulaRequest, credit, mode_notices
 from bot.jobs.selection import Selection, TableRequest
 from bot.readers.sources import StoredRows
@@ -22,7 +22,7 @@ from solver.game.formula import Formula
 from solver.game.tickets import Mode
 from solver.samples import Samples
 from solver.table import Table
-from solver.wording import counted, listed, percent, readable
+from solver.wording import counted, listed, percent, readable, with_margin
 
 _MODE_CELLS = {"easy": "easy", "e": "easy", "realism": "realism", "r": "realism"}
 _ONE_SITTING = 1 / 24  # Rows added within an hour have no history worth testing.
@@ -46,7 +46,11 @@ def run_check(request: CheckRequest) -> Report:
     samples = selection.samples(response, [expression])
     predicted, notices = samples.values_of(expression), mode_notices(request.subject)
     used = np.isin(selection.table.lines, samples.lines)
-    if formula.realism_text and request.subject.mode.origin != "option" and (modes := _modes(selection.table)):
+    if (
+        formula.realism_text
+        and request.subject.mode.origin != "option"
+        and (modes := _modes(selection.table))
+    ):
         for mode in ("easy", "realism"):
             own = evaluate_rows(in_columns(mode), samples.inputs, len(samples))
             predicted = np.where(modes[1][used] == mode, own, predicted)
@@ -54,8 +58,14 @@ def run_check(request: CheckRequest) -> Report:
     days = _days(request, selection)
     days = None if days is None else days[used]
     if not (nonzero := predicted != 0).all():
-        notices.append(f"Skipped {selection.lines(samples.lines[~nonzero].tolist())}: the formula gives 0 there.")
-        samples, predicted, days = samples.take(nonzero), predicted[nonzero], None if days is None else days[nonzero]
+        notices.append(
+            f"Skipped {selection.lines(samples.lines[~nonzero].tolist())}: the formula gives 0 there."
+        )
+        samples, predicted, days = (
+            samples.take(nonzero),
+            predicted[nonzero],
+            None if days is None else days[nonzero],
+        )
     verdict = check(samples.y, predicted, samples.numeric_inputs(), days)
     typo_lines = samples.lines[verdict.typos].tolist()
     if typo_lines:
@@ -83,19 +93,25 @@ def run_check(request: CheckRequest) -> Report:
     )
 
 
-def _match_columns(formula: Formula, request: TableRequest, selection: Selection) -> tuple[Expression, dict[str, Expression]]:
+def _match_columns(
+    formula: Formula, request: TableRequest, selection: Selection
+) -> tuple[Expression, dict[str, Expression]]:
     table = selection.table
 
     def key(name: str) -> str:
         return re.sub(r"\(.*\)|[\W_]", "", name).casefold()
 
     def find(name: str) -> Expression | None:
-        found = [n for n in table.names if n.casefold() == name.casefold()] or [n for n in table.names if key(n) == key(name)]
+        found = [n for n in table.names if n.casefold() == name.casefold()] or [
+            n for n in table.names if key(n) == key(name)
+        ]
         return Name(found[0]) if found else None
 
     columns = {name: node for name in formula.variable_names if (node := find(name))}
     missing = [name for name in formula.variable_names if name not in columns]
-    response = read_columns(request.y, table, most=1)[0] if request.y else find(formula.result) or find(formula.name)
+    response = (
+        read_columns(request.y, table, most=1)[0] if request.y else find(formula.result) or find(formula.name)
+    )
     if response is None and not formula.result.isidentifier():
         response = read_columns(formula.result, table, most=1)[0]
     response = response or selection.response(None, names_in(*columns.values()))
@@ -105,7 +121,8 @@ def _match_columns(formula: Formula, request: TableRequest, selection: Selection
         selection.notices.append(f"I took {spare[0].name} as {missing.pop()}.")
     if missing:
         raise InputError(
-            f"{formula.name} needs a column for {listed(missing)}.", hint=f"This table has {listed(table.names)}."
+            f"{formula.name} needs a column for {listed(missing)}.",
+            hint=f"This table has {listed(table.names)}.",
         )
     return response, columns
 
@@ -134,36 +151,60 @@ def _days(request: CheckRequest, selection: Selection) -> Array | None:
 def _factor(level: Level) -> str:
     if not 0.1 < level.ratio < 10 or level.margin > 1:
         return with_margin(level.ratio, level.margin)
-    places = 2 if level.margin >= 0.005 else 3 if level.margin >= 0.0005 or abs(level.ratio - 1) > 0.005 else 6
-    return f"{level.ratio:.{places}f}" + (f" ± {level.margin:.{places}f}" if level.margin >= 0.5 * 10**-places else "")
+    places = (
+        2 if level.margin >= 0.005 else 3 if level.margin >= 0.0005 or abs(level.ratio - 1) > 0.005 else 6
+    )
+    return f"{level.ratio:.{places}f}" + (
+        f" ± {level.margin:.{places}f}" if level.margin >= 0.5 * 10**-places else ""
+    )
 
 
 def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[str]]:
     basis = f"From {counted(count, 'row')} that scatter by {percent(verdict.scatter / abs(verdict.level.ratio or 1))}; ± is the 95% interval."
     if verdict.holds:
         reach = f"A change of more than about {percent(1.5 * verdict.level.margin, 1)} would show."
-        answer = "It still holds." if verdict.level.margin < 0.15 else "No sign of a change, but too few rows to be sure."
-        return answer, [f"Observed over predicted: {_factor(verdict.level)}.", *[reach] * (verdict.scatter > 0), basis]
+        answer = (
+            "It still holds."
+            if verdict.level.margin < 0.15
+            else "No sign of a change, but too few rows to be sure."
+        )
+        return answer, [
+            f"Observed over predicted: {_factor(verdict.level)}.",
+            *[reach] * (verdict.scatter > 0),
+            basis,
+        ]
     summary = []
     if change := verdict.change:
         stretch = change.stretch
-        early, late = (change.inside, change.outside) if stretch.before is None else (change.outside, change.inside)
+        early, late = (
+            (change.inside, change.outside) if stretch.before is None else (change.outside, change.inside)
+        )
         if stretch.before is not None and stretch.after is not None:
             answer = f"From {write_date(stretch.first)} to {write_date(stretch.last)} it was off by a factor of {_factor(change.inside)}."
             summary.append(f"Before and after, the factor was {_factor(change.outside)}.")
         else:
-            last_old, first_new = (stretch.last, stretch.after) if stretch.before is None else (stretch.before, stretch.first)
+            last_old, first_new = (
+                (stretch.last, stretch.after) if stretch.before is None else (stretch.before, stretch.first)
+            )
             state = "it holds again" if late.is_one else f"it is off by a factor of {_factor(late)}"
             answer = f"Since {write_date(first_new or 0)} {state}."
             summary.append(f"Up to {write_date(last_old)} the factor was {_factor(early)}.")
     elif verdict.offset:
         answer = f"It is off by a constant: the samples run {amount(abs(verdict.offset), formula.unit)} {'higher' if verdict.offset > 0 else 'lower'}."
     elif verdict.misshape:
-        answer = "It has the wrong shape" + (", though its average is right." if verdict.level.is_one else ".")
+        answer = "It has the wrong shape" + (
+            ", though its average is right." if verdict.level.is_one else "."
+        )
     else:
         answer = f"It is off by a factor of {_factor(verdict.level)}."
-        if any(abs(verdict.level.ratio**sign / factor - 1) < 0.05 for sign in (1, -1) for factor in (60, 100, 3600)):
-            summary.append(f"That looks like a difference of units: the formula gives {formula.unit or 'plain numbers'}.")
+        if any(
+            abs(verdict.level.ratio**sign / factor - 1) < 0.05
+            for sign in (1, -1)
+            for factor in (60, 100, 3600)
+        ):
+            summary.append(
+                f"That looks like a difference of units: the formula gives {formula.unit or 'plain numbers'}."
+            )
     if (shape := verdict.misshape) and not verdict.offset:
         summary.append(
             f"For {shape.variable} from {readable(shape.stretch.first)} to {readable(shape.stretch.last)} the factor "

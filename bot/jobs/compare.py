@@ -36,7 +36,10 @@ def run_compare(request: CompareRequest) -> Report:
         title, notices = "Two lines, per space", []
     else:
         classes = classes_of(request.aircraft)
-        lines = {t.letter: t.line(request.mode.mode, request.aircraft, request.pricing).scaled(1 / t.space) for t in classes}
+        lines = {
+            t.letter: t.line(request.mode.mode, request.aircraft, request.pricing).scaled(1 / t.space)
+            for t in classes
+        }
         pricing = "optimal prices" if request.pricing == "optimal" else "autoprice"
         title = f"Best {AIRCRAFT_NAMES[request.aircraft]} class per space, at {pricing}"
         notices = [request.mode.notice]
@@ -62,7 +65,9 @@ def run_compare(request: CompareRequest) -> Report:
         data={
             "crossovers": [float(x) for x in crossings],
             "orders": rankings,
-            "lines": {name: {"slope": float(v.slope), "intercept": float(v.intercept)} for name, v in lines.items()},
+            "lines": {
+                name: {"slope": float(v.slope), "intercept": float(v.intercept)} for name, v in lines.items()
+            },
         },
         chart=_chart(lines, crossings),
     )
@@ -70,7 +75,9 @@ def run_compare(request: CompareRequest) -> Report:
 
 def _typed_line(text: str | None, space: str | None) -> Line:
     if not text:
-        raise InputError("I need both lines.", hint="Give first and second, such as 0.4x + 170 and 0.8x + 560.")
+        raise InputError(
+            "I need both lines.", hint="Give first and second, such as 0.4x + 170 and 0.8x + 560."
+        )
     if (line := as_line(read_one_variable_formula(text))) is None:
         raise InputError(f"{shortened(text)} is not a straight line.", hint="Write it like 0.4x + 170.")
     if (size := read_quantity(space or "1", "The space").value) <= 0:
@@ -105,6 +112,8 @@ def _chart(lines: dict[str, Line], crossings: list[Fraction]) -> Chart:
         height = float(max(values, key=values.count) - base.at(x))
         layers.append(Points([float(x)], [height], "grey", marker="D"))
         layers.append(Note(float(x), height, readable(float(x), 5), side=side))  # type: ignore[arg-type]
-    crossed = f"cross at {listed(readable(float(x), 6) for x in crossings)} km" if crossings else "never cross"
+    crossed = (
+        f"cross at {listed(readable(float(x), 6) for x in crossings)} km" if crossings else "never cross"
+    )
     alt = f"Earnings per space of {listed(lines)}, each less {base_name}. They {crossed}."
     return Chart(alt, Panel(layers, "distance (km)", f"$ per space, above {base_name}"))

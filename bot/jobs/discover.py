@@ -59,7 +59,9 @@ def run_discover(request: DiscoverRequest) -> Report:
         notices.append(f"Set aside as likely typos: {selection.lines(law.typo_lines)}.")
     notices += [words.gap_notice(gap, found.inputs) for gap in law.gaps]
     if len(found.inputs) == MOST_COLUMNS < len(inputs):
-        notices.append(f"I searched the {MOST_COLUMNS} most promising columns: {listed(map(label, found.inputs))}.")
+        notices.append(
+            f"I searched the {MOST_COLUMNS} most promising columns: {listed(map(label, found.inputs))}."
+        )
     doubts = [*summary, *notices]
 
     written = words.rounded(fit)
@@ -81,7 +83,8 @@ def run_discover(request: DiscoverRequest) -> Report:
         actions.append(Menu("Other formulas", options, job.with_(unrounded=False), "choice"))
     chart = _chart(fit, law, found, samples, selection.table)
     return Report(
-        title=("No law" if not law.inputs else "A rough trend" if is_rough else "A formula") + f" in {request.table.source.name}",
+        title=("No law" if not law.inputs else "A rough trend" if is_rough else "A formula")
+        + f" in {request.table.source.name}",
         answer="\n".join(filter(None, [show_equation(response, short), bands])),
         summary=summary,
         sections=sections,
@@ -96,11 +99,16 @@ def run_discover(request: DiscoverRequest) -> Report:
             "skipped_lines": selection.skipped_lines(samples),
             "suspect_lines": law.typo_lines,
             "alternatives": [
-                {"expression": show(other.expression, "python"), "standing": entry.standing, "held_out_error": entry.held_out}
+                {
+                    "expression": show(other.expression, "python"),
+                    "standing": entry.standing,
+                    "held_out_error": entry.held_out,
+                }
                 for entry, other in zip(found.laws[1:], fits[1:], strict=True)
             ],
             "next_samples": [
-                {label(found.inputs[column]): value for column, value in entry.inputs.items()} for entry in found.next_samples
+                {label(found.inputs[column]): value for column, value in entry.inputs.items()}
+                for entry in found.next_samples
             ],
         },
         chart=replace(
@@ -142,20 +150,32 @@ def _as_fit(law: Law, samples: Samples, unrounded: bool) -> Fit:
     predicted = evaluate_rows(model, {**kept.inputs, **values}, len(kept))
     errors: Errors = "relative" if law.noise.is_relative and np.all(kept.y * predicted > 0) else "absolute"
     parameters = tuple(Parameter(name, value) for name, value in values.items())
-    return Fit(model, kept, parameters, errors, np.nan_to_num(misses(kept.y, predicted, errors), posinf=0, neginf=0))
+    return Fit(
+        model, kept, parameters, errors, np.nan_to_num(misses(kept.y, predicted, errors), posinf=0, neginf=0)
+    )
 
 
 def _chart(fit: Fit, law: Law, found: Discovery, samples: Samples, table: Table) -> Chart:
-    shown = replace(samples, inputs={name: samples.inputs[name] for name in names_in(*(law.inputs or found.inputs[:1]))})
-    picture = FitPicture(fit, shown, np.flatnonzero(np.isin(samples.lines, law.typo_lines)), table, hide_suspects=True)
+    shown = replace(
+        samples, inputs={name: samples.inputs[name] for name in names_in(*(law.inputs or found.inputs[:1]))}
+    )
+    picture = FitPicture(
+        fit, shown, np.flatnonzero(np.isin(samples.lines, law.typo_lines)), table, hide_suspects=True
+    )
     numeric = shown.numeric_inputs()
     if driver := sole_driver(fit.model, shown):
         return picture.curve(driver)
     stepped = [name for gap in law.gaps for name in names_in(found.inputs[gap.column]) if name in numeric]
-    if len(shown.inputs) == 2 and numeric and all(len(set(v)) < 4 for n, v in shown.inputs.items() if n not in numeric):
+    if (
+        len(shown.inputs) == 2
+        and numeric
+        and all(len(set(v)) < 4 for n, v in shown.inputs.items() if n not in numeric)
+    ):
         across = stepped[0] if stepped else max(numeric, key=lambda name: len(np.unique(numeric[name])))
         return picture.family(across, next(name for name in shown.inputs if name != across))
     if stepped:
         name = f"{label(samples.response)}, other inputs held typical"
-        return Chart(picture.alt(f"plotted against {stepped[0]}"), replace(picture.effect(stepped[0]), y_label=name))
+        return Chart(
+            picture.alt(f"plotted against {stepped[0]}"), replace(picture.effect(stepped[0]), y_label=name)
+        )
     return picture.panels()

@@ -9,7 +9,17 @@ from bot.jobs.fit_wording import amount, miss_text
 from solver.arrays import resolution
 from solver.discovery.discover import Law
 from solver.discovery.next_samples import Gap, Suggestion
-from solver.expression.nodes import Apply, Expression, Name, Number, names_in, operands_of, rewrite, substitute, walk
+from solver.expression.nodes import (
+    Apply,
+    Expression,
+    Name,
+    Number,
+    names_in,
+    operands_of,
+    rewrite,
+    substitute,
+    walk,
+)
 from solver.expression.printing import label, show
 from solver.result import Fit
 from solver.wording import counted, listed, percent, readable, with_unit
@@ -24,16 +34,27 @@ def rounded(fit: Fit) -> Expression:
 def is_rough(law: Law, fit: Fit, has_pattern: bool) -> bool:
     if not law.inputs:
         return False
-    share = law.held_out if law.noise.is_relative else law.held_out / (float(np.median(np.abs(fit.samples.y))) or 1)
+    share = (
+        law.held_out
+        if law.noise.is_relative
+        else law.held_out / (float(np.median(np.abs(fit.samples.y))) or 1)
+    )
     return has_pattern or (share > _ROUGH and (law.noise.is_relative or (fit.r2 or 0) < 0.9))
 
 
-def verdict(law: Law, fit: Fit, unit: str, unused: list[str], rough: bool, row_count: int, unrounded: bool) -> list[str]:
+def verdict(
+    law: Law, fit: Fit, unit: str, unused: list[str], rough: bool, row_count: int, unrounded: bool
+) -> list[str]:
     name, miss = label(fit.samples.response), miss_text(law.held_out, law.noise.is_relative, unit)
     if not law.inputs:
-        return [f"{name} does not depend on {listed(unused, 'or')}, as far as {row_count:,} rows can show.", _noise(law, unit)]
+        return [
+            f"{name} does not depend on {listed(unused, 'or')}, as far as {row_count:,} rows can show.",
+            _noise(law, unit),
+        ]
     if rough:
-        sentences = [f"No clean law fits. Use this only as a guide: it misses a row it has not seen by {miss}, typically."]
+        sentences = [
+            f"No clean law fits. Use this only as a guide: it misses a row it has not seen by {miss}, typically."
+        ]
     elif law.noise.kind == "exact":
         sentences = [f"It gives {len(fit.samples):,} of {counted(row_count, 'row')} exactly."]
     else:
@@ -79,7 +100,9 @@ def with_named_bands(formula: Expression, units: Mapping[str, str]) -> tuple[Exp
     rest = chain
     while rest and (branch := operands_of(rest, "where")):
         test, level, rest = branch
-        if not (isinstance(test, Apply) and test.operator in ("<", "<=") and isinstance(test.operands[1], Number)):
+        if not (
+            isinstance(test, Apply) and test.operator in ("<", "<=") and isinstance(test.operands[1], Number)
+        ):
             return formula, ""
         column, threshold = test.operands[0], readable(test.operands[1].value, 12)
         threshold = with_unit(threshold, units.get(label(column), ""))
@@ -106,5 +129,11 @@ def suggestion(entry: Suggestion, inputs: Sequence[Expression]) -> str:
 
 
 def standing(law: Law, unit: str) -> str:
-    words = {"best": "Best", "rival": "Fits as well", "simpler": "Simpler", "richer": "Richer", "other": "Different"}
+    words = {
+        "best": "Best",
+        "rival": "Fits as well",
+        "simpler": "Simpler",
+        "richer": "Richer",
+        "other": "Different",
+    }
     return f"{words[law.standing]}; misses by {miss_text(law.held_out, law.noise.is_relative, unit)}"

@@ -49,7 +49,9 @@ def run_fit(request: TableRequest) -> Report:
         notices += _loose_parameters(fit)
     doubts = list(notices)
     if fit.errors == "relative":
-        why = "" if request.errors else ", because y spans more than a hundredfold and they describe it better"
+        why = (
+            "" if request.errors else ", because y spans more than a hundredfold and they describe it better"
+        )
         notices.append(f"Errors are relative (percentages){why}.")
     elif subject.model and not is_linear(fit.model, fit.samples):
         notices.append("Errors are absolute (in y's own units).")
@@ -58,14 +60,24 @@ def run_fit(request: TableRequest) -> Report:
 
     job = Job(run_fit, request)
     actions: list[Action] = [predict_form(fit.equation, words.unit_of(fit.samples.response, selection.table))]
-    if fit.errors == "absolute" and is_linear(fit.model, fit.samples) and 0 < len(fit.parameters) <= MOST_COLUMNS:
+    if (
+        fit.errors == "absolute"
+        and is_linear(fit.model, fit.samples)
+        and 0 < len(fit.parameters) <= MOST_COLUMNS
+    ):
         actions.append(Button("Show working", Job(run_working, request), is_detail=True))
     if suspect_lines:
-        which = selection.lines(suspect_lines) if len(suspect_lines) == 1 else f"{len(suspect_lines)} suspects"
-        actions.append(Button(f"Refit without {which}", job.with_(without=(*request.without, *suspect_lines))))
+        which = (
+            selection.lines(suspect_lines) if len(suspect_lines) == 1 else f"{len(suspect_lines)} suspects"
+        )
+        actions.append(
+            Button(f"Refit without {which}", job.with_(without=(*request.without, *suspect_lines)))
+        )
     if redundant and needed:
         leaner = job.with_(y=show(fit.samples.response), x=tuple(map(show, needed)))
-        actions.append(Button(f"Refit without {shortened(listed(map(parameter_label, redundant)), 30)}", leaner))
+        actions.append(
+            Button(f"Refit without {shortened(listed(map(parameter_label, redundant)), 30)}", leaner)
+        )
     if _errors_matter(fit, subject, pattern is not None and pattern.kind == "growing noise"):
         other = "absolute" if fit.errors == "relative" else "relative"
         actions.append(Button(f"Use {other} errors", job.with_(errors=other)))
@@ -76,7 +88,9 @@ def run_fit(request: TableRequest) -> Report:
     if not subject.model:
         actions += _menus(job, selection, fit.samples.response, predictors)
 
-    summary = words.summary(fit, words.unit_of(fit.samples.response, selection.table), bool(redundant and not needed))
+    summary = words.summary(
+        fit, words.unit_of(fit.samples.response, selection.table), bool(redundant and not needed)
+    )
     if subject.model and fit.parameters:
         summary.append(f"Model as read: {show_equation(fit.samples.response, fit.model)}")
     return Report(
@@ -95,7 +109,9 @@ def run_fit(request: TableRequest) -> Report:
         chart=FitPicture(fit, fit.samples, suspects.rows, selection.table).chart(),
         actions=actions,
         formula=words.saveable(fit, request, selection, doubts),
-        is_doubtful=bool(fit.cautions or suspect_lines or pattern or (redundant and not needed) or not fit.freedom),
+        is_doubtful=bool(
+            fit.cautions or suspect_lines or pattern or (redundant and not needed) or not fit.freedom
+        ),
     )
 
 

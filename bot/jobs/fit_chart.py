@@ -36,7 +36,9 @@ def sole_driver(model: Expression, samples: Samples) -> Expression | None:
 
 def along(equation: Equation, driver: Expression) -> Equation:
     """The equation as a function of its driver alone."""
-    return replace(equation, model=rewrite(equation.model, lambda node: Name(_AXIS) if node == driver else node))
+    return replace(
+        equation, model=rewrite(equation.model, lambda node: Name(_AXIS) if node == driver else node)
+    )
 
 
 def curve_through(equation: Equation, x: Array) -> tuple[Array, Array]:
@@ -55,13 +57,17 @@ def spans_decades(values: Array, factor: float) -> bool:
 class FitPicture:
     """`samples` may hold more rows than the fit used. `suspects` are positions in it, worst first."""
 
-    def __init__(self, fit: Fit, samples: Samples, suspects: Array, table: Table, hide_suspects: bool = False) -> None:
+    def __init__(
+        self, fit: Fit, samples: Samples, suspects: Array, table: Table, hide_suspects: bool = False
+    ) -> None:
         self.fit, self.samples, self.suspects, self.table = fit, samples, suspects, table
         self.equation, self.name = fit.equation, label(samples.response)
         self.predicted = self.equation.predict(samples.inputs, len(samples))
         self.is_relative = fit.errors == "relative"
-        self.misses = np.zeros(len(samples)) if fit.is_exact and samples is fit.samples else (
-            misses(samples.y, self.predicted, fit.errors)
+        self.misses = (
+            np.zeros(len(samples))
+            if fit.is_exact and samples is fit.samples
+            else (misses(samples.y, self.predicted, fit.errors))
         )
         self.ordinary = np.ones(len(samples), bool)
         self.ordinary[suspects] = False
@@ -71,10 +77,21 @@ class FitPicture:
     def points(self, x: Array, y: Array, named: bool = False, ordinary: bool = True) -> list[Layer]:
         layers: list[Layer] = [Points(x[self.ordinary], y[self.ordinary])] * ordinary
         if len(rows := self.suspects):
-            layers.append(Points(x[rows], y[rows], "red", marker="X", large=len(rows) < 30, sets_view=self.suspects_set_view))
+            layers.append(
+                Points(
+                    x[rows],
+                    y[rows],
+                    "red",
+                    marker="X",
+                    large=len(rows) < 30,
+                    sets_view=self.suspects_set_view,
+                )
+            )
         for row in rows[: _NAMED_SUSPECTS * named]:
             if abs(self.misses[row]) >= 0.3 * abs(self.misses[rows[0]]):
-                layers.append(Note(x[row], y[row], f"{self.table.line_word} {self.samples.lines[row]}", "red"))
+                layers.append(
+                    Note(x[row], y[row], f"{self.table.line_word} {self.samples.lines[row]}", "red")
+                )
         return layers
 
     def strip(self, x: Array, main: Panel) -> Panel:
@@ -104,7 +121,9 @@ class FitPicture:
         layers = [*self.points(x, self.samples.y), Curve(grid, fitted, sets_view=False)]
         if band := equation.interval({_AXIS: grid}, _GRID):
             layers.append(Band(grid, *band))
-        main = Panel(layers, label(driver), self.name, log_y=self.log_y, x_is_date=is_date(driver, self.table))
+        main = Panel(
+            layers, label(driver), self.name, log_y=self.log_y, x_is_date=is_date(driver, self.table)
+        )
         what = f"plotted against {label(driver)} with the fitted curve, and each row's miss beneath"
         return Chart(self.alt(what), main, self.strip(x, main))
 
@@ -137,15 +156,34 @@ class FitPicture:
         levels = distinct
         if len(distinct) > 3:
             levels = np.unique([significant(v, 1) for v in np.quantile(second, [1 / 6, 1 / 2, 5 / 6])])
-            levels = levels if len(levels) == 3 else np.quantile(second, [1 / 6, 1 / 2, 5 / 6], method="nearest")
-        nearest = np.argmin(np.abs(second[:, None] - levels), axis=1) if second.dtype != object else np.searchsorted(levels, second)
+            levels = (
+                levels if len(levels) == 3 else np.quantile(second, [1 / 6, 1 / 2, 5 / 6], method="nearest")
+            )
+        nearest = (
+            np.argmin(np.abs(second[:, None] - levels), axis=1)
+            if second.dtype != object
+            else np.searchsorted(levels, second)
+        )
         grid = np.linspace(x.min(), x.max(), 2 * _GRID)
         layers = self.points(x, self.samples.y, ordinary=False)
         for n, (level, colour, marker) in enumerate(zip(levels, SERIES, "os^", strict=False)):
             rows = (nearest == n) & self.ordinary
             sign = "≈" if len(distinct) > 3 else "="
             key = level if second.dtype == object else readable(level, 3)
-            layers.append(Points(x[rows], self.samples.y[rows], colour, f"{other} {sign} {key}" if n == 0 else key, marker))
-            layers.append(Curve(grid, self.equation.predict({across: grid, other: level}, len(grid)), colour, sets_view=False))
+            layers.append(
+                Points(
+                    x[rows], self.samples.y[rows], colour, f"{other} {sign} {key}" if n == 0 else key, marker
+                )
+            )
+            layers.append(
+                Curve(
+                    grid,
+                    self.equation.predict({across: grid, other: level}, len(grid)),
+                    colour,
+                    sets_view=False,
+                )
+            )
         main = Panel(layers, across, self.name, log_y=self.log_y, x_is_date=is_date(Name(across), self.table))
-        return Chart(self.alt(f"plotted against {across}, with the formula at several values of {other}"), main)
+        return Chart(
+            self.alt(f"plotted against {across}, with the formula at several values of {other}"), main
+        )

@@ -16,7 +16,7 @@ from solver.fitting.suspects import Suspects
 from solver.game.formula import Formula, Variable
 from solver.result import Fit, margin_factor
 from solver.table import Table
-from solver.wording import counted, listed, percent, readable, significant, with_unit
+from solver.wording import counted, listed, percent, readable, significant, with_margin, with_unit
 
 
 def equation_text(fit: Fit) -> str:
@@ -68,25 +68,21 @@ def _trust(fit: Fit, explains_nothing: bool) -> str:
         return "A poor fit: the plain average does better."
     verdict = "A close fit" if fit.r2 > 0.99 else "A fair fit" if fit.r2 > 0.8 else "A loose fit"
     share = "over 99%" if fit.r2 > 0.99 else percent(fit.r2)
-    return f"{verdict}: it explains {share} of the variation" + (", but on few rows." if fit.freedom < 4 else ".")
+    return f"{verdict}: it explains {share} of the variation" + (
+        ", but on few rows." if fit.freedom < 4 else "."
+    )
 
 
 def basic_notices(fit: Fit) -> list[str]:
     notices, name = list(fit.cautions), label(fit.samples.response)
     if fit.r2 is None:
-        notices.append(f"{name} is {readable(fit.samples.y[0], 9)} on every row, so it depends on nothing here.")
+        notices.append(
+            f"{name} is {readable(fit.samples.y[0], 9)} on every row, so it depends on nothing here."
+        )
     if fit.freedom == 0:
         names = listed(parameter_label(parameter.name) for parameter in fit.parameters)
         notices.append(f"No uncertainty can be estimated: {names} use up all the rows of {name}. Add more.")
     return notices
-
-
-def with_margin(value: float, margin: float) -> str:
-    """Both to the margin's second digit."""
-    if not 0 < margin < math.inf:
-        return readable(value, 6)
-    digits = min(15, max(2, math.floor(math.log10(abs(value) or margin)) - math.floor(math.log10(margin)) + 2))
-    return f"{readable(significant(value, digits), digits)} ± {readable(significant(margin, 2), 2)}"
 
 
 def coefficient_section(fit: Fit) -> Section:
@@ -123,7 +119,9 @@ def pattern_notice(pattern: Pattern, fit: Fit) -> str:
             return f"The misses jump where {name} goes from {low} to {high}: try Discover, or a model with where()."
         case "product":
             return f"{name} seem to multiply rather than add: try Discover, or by: {pattern.columns[1]}."
-    advice = "try relative errors" if np.all(fit.samples.y > 0) else "trust the intervals less for large values"
+    advice = (
+        "try relative errors" if np.all(fit.samples.y > 0) else "trust the intervals less for large values"
+    )
     return f"The misses grow with {label(fit.samples.response)}, like a percentage: {advice}."
 
 
@@ -149,7 +147,9 @@ def saveable(fit: Fit, request: TableRequest, selection: Selection, doubts: list
         else:
             low, middle, high = np.quantile(values, [0, 0.5, 1], method="nearest").tolist()
             column = table.column(name)
-            variables.append(Variable(name, column.plain_unit, low, high, middle, is_date=column.kind == "date"))
+            variables.append(
+                Variable(name, column.plain_unit, low, high, middle, is_date=column.kind == "date")
+            )
     source = f"{counted(len(fit.samples), 'row')} of {request.source.name}"
     source += f", where {request.where}" if request.where else ""
     source += f", without {selection.lines(sorted(request.without))}" if request.without else ""

@@ -39,7 +39,9 @@ def list_report(saved: list[Formula]) -> Report:
         title="The formula book",
         summary=["Read one with /formula show, or put numbers in with /formula use."],
         sections=[
-            Section("Saved here", "\n".join(own) or "None yet. Press Save under a line, a fit or a discovery."),
+            Section(
+                "Saved here", "\n".join(own) or "None yet. Press Save under a line, a fit or a discovery."
+            ),
             Section("From the game", ", ".join(published())),
         ],
         footer=CREDIT,
@@ -82,7 +84,11 @@ def run_show(request: FormulaRequest) -> Report:
         answer=f"{formula.result} = {show(expression)}",
         summary=[formula.about] if formula.about else [],
         sections=[
-            *([Section("Sampled over" if formula.range_is_sampled else "Inputs", "\n".join(ranges))] if ranges else []),
+            *(
+                [Section("Sampled over" if formula.range_is_sampled else "Inputs", "\n".join(ranges))]
+                if ranges
+                else []
+            ),
             *([Section("Doubts", formula.doubts)] if formula.doubts else []),
         ],
         notices=mode_notices(request),
@@ -123,7 +129,13 @@ def _formula_chart(request: FormulaRequest) -> Chart | None:
         log_y = bool(0 < y.min() < y.max() / 1e5)
     return Chart(
         f"{formula.result} against {across.name}.",
-        Panel(layers, _axis_label(across.name, across.unit), _axis_label(formula.result, formula.unit), log_y=log_y, x_is_date=across.is_date),
+        Panel(
+            layers,
+            _axis_label(across.name, across.unit),
+            _axis_label(formula.result, formula.unit),
+            log_y=log_y,
+            x_is_date=across.is_date,
+        ),
         heading=shortened(f"{formula.result} = {show(short)}", 90),
         heading_tex=typeset(apply("==", Name(formula.result), short)),
         subheading=bands or ", ".join(f"{v.name} = {readable(float(known[v.name]))}" for v in held),
@@ -134,12 +146,23 @@ def run_use(request: FormulaRequest) -> Report:
     formula, expression = request.formula, request.formula.expression(request.mode.mode)
     names = formula.variable_names
     typed = read_values(request.values, list(dict.fromkeys([*names, formula.result, formula.name])))
-    result_text = next((typed.pop(name) for name in (formula.result, formula.name) if name in typed and name not in names), None)
-    known = {v.name: typed_operand(typed[v.name], v.name, v.is_text) for v in formula.variables if v.name in typed}
+    result_text = next(
+        (typed.pop(name) for name in (formula.result, formula.name) if name in typed and name not in names),
+        None,
+    )
+    known = {
+        v.name: typed_operand(typed[v.name], v.name, v.is_text) for v in formula.variables if v.name in typed
+    }
     notices = [*_range_notices(formula, known), *mode_notices(request)]
     missing = [variable for variable in formula.variables if variable.name not in known]
-    given = ", ".join(f"{name} = {text}" for name, text in {**typed, formula.result: result_text}.items() if text)
-    report = Report(formula.name, summary=[f"For {given}."] * bool(given) + [formula.about] * bool(formula.about), footer=credit(formula))
+    given = ", ".join(
+        f"{name} = {text}" for name, text in {**typed, formula.result: result_text}.items() if text
+    )
+    report = Report(
+        formula.name,
+        summary=[f"For {given}."] * bool(given) + [formula.about] * bool(formula.about),
+        footer=credit(formula),
+    )
     if len(missing) + (result_text is None) != 1 or any(variable.is_text for variable in missing):
         raise InputError(
             f"Give all but one of {listed([*names, formula.result])}, and I will work out the last.",
@@ -151,11 +174,16 @@ def run_use(request: FormulaRequest) -> Report:
         answer = f"{formula.result} = {with_unit(readable(value, 7), formula.unit)}"
         return replace(report, answer=answer, notices=notices, data={"value": value})
     unknown, target = missing[0], float(typed_operand(result_text, formula.result))
-    span = (-_ANY_SIZE if unknown.low is None else unknown.low, _ANY_SIZE if unknown.high is None else unknown.high)
+    span = (
+        -_ANY_SIZE if unknown.low is None else unknown.low,
+        _ANY_SIZE if unknown.high is None else unknown.high,
+    )
     solutions = within = solve(expression, unknown.name, target, span, known)
     if not within.points and formula.range_is_sampled:
         solutions = solve(expression, unknown.name, target, (-_ANY_SIZE * (span[0] < 0), _ANY_SIZE), known)
-        notices.append(f"This extrapolates: the samples have {unknown.name} from {_range_text(unknown)} only.")
+        notices.append(
+            f"This extrapolates: the samples have {unknown.name} from {_range_text(unknown)} only."
+        )
     if not solutions.points:
         raise InputError(
             f"No {unknown.name} in range gives {formula.result} = {readable(target, 9)}.",
@@ -178,14 +206,19 @@ def _range_notices(formula: Formula, known: dict[str, float | str]) -> list[str]
     return [
         f"{v.name} is outside {what}, {_range_text(v)}, so the result may be wrong."
         for v in formula.variables
-        if v.name in known and v.low is not None and v.high is not None and not v.low <= float(known[v.name]) <= v.high
+        if v.name in known
+        and v.low is not None
+        and v.high is not None
+        and not v.low <= float(known[v.name]) <= v.high
     ]
 
 
 def saved_report(formula: Formula) -> Report:
     advice = f"Use it with /formula use {formula.name}, and test it on new samples with /formula check."
     answer = f"{formula.result} = {formula.text}"
-    return Report(f"Saved as {formula.name}", answer, [advice], footer=credit(formula), data={"name": formula.name})
+    return Report(
+        f"Saved as {formula.name}", answer, [advice], footer=credit(formula), data={"name": formula.name}
+    )
 
 
 def deleted_report(formula: Formula) -> Report:

@@ -49,14 +49,20 @@ def grouped_report(subject: Subject) -> Report:
         }
         notices += [f"{column.name} = {shortened(key)}: {notice}" for notice in own]
     if not fits:
-        raise InputError(notices[0] if notices else f"{column.name} is blank.", hint="Group by a column with fewer values.")
+        raise InputError(
+            notices[0] if notices else f"{column.name} is blank.", hint="Group by a column with fewer values."
+        )
     if blank.any():
-        notices.append(f"Skipped {selection.lines(samples.lines[blank].tolist())}: {column.name} is blank there.")
+        notices.append(
+            f"Skipped {selection.lines(samples.lines[blank].tolist())}: {column.name} is blank there."
+        )
     levels = np.array([keys[key][0] for key in fits])
     trends = _trends(column, levels, list(fits.values())) if column.kind == "number" else []
     unit = words.unit_of(samples.response, selection.table)
     details = [f"{shortened(key, 30)}: {words.summary(fit, unit, False)[0]}" for key, fit in fits.items()]
-    lines = [f"{column.name} = {shortened(key, 30)}:\n  {words.equation_text(fit)}" for key, fit in fits.items()]
+    lines = [
+        f"{column.name} = {shortened(key, 30)}:\n  {words.equation_text(fit)}" for key, fit in fits.items()
+    ]
     model = [f"Model as read: {show_equation(samples.response, subject.model)}"] if subject.model else []
     return Report(
         title=f"Fits of {subject.request.source.name}, by {column.name}",
@@ -98,14 +104,18 @@ def _trends(column: Column, levels: Array, fits: list[Fit]) -> list[tuple[str, P
             continue
         values = np.array([fit.rounded_values[name] for fit in fits])
         errors = [p.error for fit in fits for p in fit.parameters if p.name == name]
-        margins = [(e or 0) * margin_factor(max(f.freedom, 1), 0.99) for e, f in zip(errors, fits, strict=True)]
+        margins = [
+            (e or 0) * margin_factor(max(f.freedom, 1), 0.99) for e, f in zip(errors, fits, strict=True)
+        ]
         is_slope = name.startswith("\0") and name != INTERCEPT
         title = f"slope on {parameter_label(name)}" if is_slope else parameter_label(name)
         layers: list[Layer] = [Points(levels, values)]
         if np.max(values - margins) <= np.min(values + margins):
             sentence = f"The {title} does not change with {column.name}."
         else:
-            line = regress(Samples(Name(title), values, {column.name: levels}, levels), [Name(column.name)]).fit
+            line = regress(
+                Samples(Name(title), values, {column.name: levels}, levels), [Name(column.name)]
+            ).fit
             formula = show(substitute(line.model, line.rounded_values))
             if len(fits) == 2:
                 sentence = f"The {title} changes with {column.name}. A third value would show whether it is {formula}."
@@ -115,7 +125,9 @@ def _trends(column: Column, levels: Array, fits: list[Fit]) -> list[tuple[str, P
             else:
                 sentence = f"The {title} changes with {column.name}, but not in a straight line."
             layers.append(Curve(levels, line.predicted, dashes="--"))
-        trends.append((sentence if name.startswith("\0") else sentence[4:], Panel(layers, column.name, title)))
+        trends.append(
+            (sentence if name.startswith("\0") else sentence[4:], Panel(layers, column.name, title))
+        )
     return trends
 
 

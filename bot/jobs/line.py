@@ -10,6 +10,7 @@ from solver.expression.printing import show
 from solver.game.formula import Formula, Variable
 from solver.line import Line, Point
 from solver.quantity import read_quantity
+from solver.steps import line_working, rearrangement
 from solver.wording import exact, readable, with_unit
 
 
@@ -34,8 +35,14 @@ class TwoPoints:
     def read(cls, x1: str, y1: str, x2: str, y2: str) -> "TwoPoints":
         a, b, c, d = map(read_quantity, (x1, y1, x2, y2), ("x1", "y1", "x2", "y2"))
         for first, second, axis in ((a, c, "x"), (b, d, "y")):
-            if first.unit and second.unit and first.unit.casefold().rstrip("s") != second.unit.casefold().rstrip("s"):
-                raise InputError(f"One {axis} is in {first.unit}, the other in {second.unit}.", hint="Use one unit.")
+            if (
+                first.unit
+                and second.unit
+                and first.unit.casefold().rstrip("s") != second.unit.casefold().rstrip("s")
+            ):
+                raise InputError(
+                    f"One {axis} is in {first.unit}, the other in {second.unit}.", hint="Use one unit."
+                )
         return cls((a.value, b.value), (c.value, d.value), a.unit or c.unit, b.unit or d.unit)
 
     @property
@@ -54,38 +61,13 @@ def in_words(value: Fraction, unit: str) -> str:
     return f"about {with_unit(readable(float(value), 6), unit)}" if "/" in text else with_unit(text, unit)
 
 
-def operand(value: Fraction) -> str:
-    text = exact(value, False)
-    return f"({text})" if value < 0 or "/" in text else text
-
-
-def line_working(red: Point, blue: Point) -> str:
-    line, rise, run = Line.through(red, blue), blue[1] - red[1], blue[0] - red[0]
-    return "\n".join(
-        [
-            f"rise = {operand(blue[1])} - {operand(red[1])} = {exact(rise, False)}",
-            f"run  = {operand(blue[0])} - {operand(red[0])} = {exact(run, False)}",
-            f"m = rise / run = {exact(line.slope, False)}",
-            f"c = y1 - m × x1\n  = {operand(red[1])} - {operand(line.slope)} × {operand(red[0])} = {exact(line.intercept, False)}",
-        ]
-    )
-
-
-def rearrangement(line: Line, y: Fraction, variable: str = "x") -> str:
-    moved = f"{'+' if line.intercept < 0 else '-'} {operand(abs(line.intercept))}"
-    return "\n".join(
-        [
-            f"{exact(y, False)} = {line.written(variable)}",
-            f"{variable} = ({exact(y, False)} {moved}) / {operand(line.slope)}",
-            f"{variable} = {exact(line.solve(y), False)}",
-        ]
-    )
-
-
 def run_line(request: LineRequest) -> Report:
     points = TwoPoints.read(request.x1, request.y1, request.x2, request.y2)
     line = points.line
-    answer, sections = [f"y = {line.written()}"], [Section("Working", line_working(points.red, points.blue), True)]
+    answer, sections = (
+        [f"y = {line.written()}"],
+        [Section("Working", line_working(points.red, points.blue), True)],
+    )
     data: dict[str, object] = {
         "slope": float(line.slope),
         "intercept": float(line.intercept),
@@ -103,9 +85,11 @@ def run_line(request: LineRequest) -> Report:
         answer.append(f"y = {points.y(y)} at x = {points.x(line.solve(y))}")
         sections.append(Section("Solving for x", rearrangement(line, y), True))
     step = f"Each extra {points.x_unit}" if points.x_unit.isalpha() else "Each step of 1 in x"
-    change = f"{'adds' if line.slope > 0 else 'takes off'} {points.y(abs(line.slope))}" if line.slope else "changes nothing"
-    low, high = sorted((float(points.red[0]), float(points.blue[0])))
-    source = f"the line through ({points.x(points.red[0])}, {points.y(points.red[1])}) and ({points.x(points.blue[0])}, {points.y(points.blue[1])})"
+    change = (
+        f"{'adds' if line.slope > 0 else 'takes off'} {points.y(abs(line.slope))}"
+        if line.slope
+        else "changes nothing"
+    )
     return Report(
         title="The line through your two points",
         answer="\n".join(answer),
@@ -117,9 +101,20 @@ def run_line(request: LineRequest) -> Report:
         sections=sections,
         data=data,
         chart=line_chart(points, marked),
-        formula=Formula(
-            "", "y", show(line.expression()), (Variable("x", points.x_unit, low, high, low),), points.y_unit, source=source, range_is_sampled=True
-        ),
+    )
+
+
+def line_formula(points: TwoPoints) -> Formula:
+    low, high = sorted((float(points.red[0]), float(points.blue[0])))
+    through = " and ".join(f"({points.x(x)}, {points.y(y)})" for x, y in (points.red, points.blue))
+    return Formula(
+        "",
+        "y",
+        show(points.line.expression()),
+        (Variable("x", points.x_unit, low, high, low),),
+        points.y_unit,
+        source=f"the line through {through}",
+        range_is_sampled=True,
     )
 
 
@@ -139,13 +134,18 @@ def line_chart(points: TwoPoints, marked: Point | None = None, with_numbers: boo
     ]
     if marked:
         x, y = map(float, marked)
-        layers += [Points([x], [y], "green", marker="D", large=True), Note(x, y, f"({readable(x)}, {readable(y)})", "green", "left" if rises else "right")]
+        layers += [
+            Points([x], [y], "green", marker="D", large=True),
+            Note(x, y, f"({readable(x)}, {readable(y)})", "green", "left" if rises else "right"),
+        ]
     run, rise = (f" {readable(size)}" * with_numbers for size in (x2 - x1, y2 - y1))
     layers += [
         Note((x1 + x2) / 2, y1, f"run{run}", side="below" if y2 > y1 else "above"),
         Note(x2, (y1 + y2) / 2, f"rise{rise}", side="right" if x2 > x1 else "left"),
     ]
-    x_label, y_label = (f"{axis} ({unit})" if unit else axis for axis, unit in (("x", points.x_unit), ("y", points.y_unit)))
+    x_label, y_label = (
+        f"{axis} ({unit})" if unit else axis for axis, unit in (("x", points.x_unit), ("y", points.y_unit))
+    )
     through = f"a red point at ({x1:g}, {y1:g}) and a blue one at ({x2:g}, {y2:g})"
     alt = f"A line through {through}, with the triangle of its rise and run."
     return Chart(alt, Panel(layers, x_label, y_label), heading=f"y = {line.written()}" * with_numbers)

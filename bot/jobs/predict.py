@@ -36,7 +36,9 @@ def run_predict(request: PredictRequest) -> Report:
         return with_unit(readable(number, digits), request.unit)
 
     summary = ["For " + ", ".join(f"{name} = {text}" for name, text in typed.items()) + "."] if typed else []
-    if (interval := equation.interval(inputs, of_new_sample=True)) and (width := float(np.ptp(interval))) > 1e-9 * abs(value):
+    if (interval := equation.interval(inputs, of_new_sample=True)) and (
+        width := float(np.ptp(interval))
+    ) > 1e-9 * abs(value):
         digits = int(np.clip(np.log10(abs(value) / width + 1) + 2.5, 3, 12))
         low, high = (written(end[0], digits) for end in interval)
         summary.append(f"A new sample should fall between {low} and {high}, 19 times in 20.")
@@ -46,4 +48,6 @@ def run_predict(request: PredictRequest) -> Report:
         if span and not span[0] <= float(inputs[name]) <= span[1]
     ]
     answer = f"{label(equation.response)} = {written(value, 6)}"
-    return Report("Prediction", answer, summary, notices=notices, data={"value": value}, is_doubtful=bool(notices))
+    return Report(
+        "Prediction", answer, summary, notices=notices, data={"value": value}, is_doubtful=bool(notices)
+    )

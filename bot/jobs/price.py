@@ -26,7 +26,9 @@ def run_price(request: PriceRequest) -> Report:
         raise InputError("The distance must be in km, and above 0.", hint="For example: 9,630 km.")
 
     def prices(pricing: Pricing) -> dict[str, Fraction]:
-        return {t.letter: t.price(distance.value, request.mode.mode, request.aircraft, pricing) for t in classes}
+        return {
+            t.letter: t.price(distance.value, request.mode.mode, request.aircraft, pricing) for t in classes
+        }
 
     def written(price: Fraction) -> str:
         return f"{float(price):.2f}" if request.aircraft == "cargo" else str(price)
@@ -43,7 +45,10 @@ def run_price(request: PriceRequest) -> Report:
             *(Section(f"{t.letter} {t.name}", written(optimal[t.letter]), is_tile=True) for t in classes),
             Section("Autoprice", " · ".join(f"{letter} ${written(price)}" for letter, price in auto.items())),
         ],
-        summary=["The most you can charge without losing demand, in dollars" + (" per lb." if request.aircraft == "cargo" else ".")],
+        summary=[
+            "The most you can charge without losing demand, in dollars"
+            + (" per lb." if request.aircraft == "cargo" else ".")
+        ],
         notices=notices,
         footer=CREDIT,
         data={

@@ -67,7 +67,9 @@ class Selection:
 
     def given_predictors(self, request: TableRequest) -> list[Expression]:
         texts = [request.x] if isinstance(request.x, str) else request.x or ()
-        return list(dict.fromkeys(node for text in texts if text.strip() for node in read_columns(text, self.table)))
+        return list(
+            dict.fromkeys(node for text in texts if text.strip() for node in read_columns(text, self.table))
+        )
 
     def response(self, typed: str | None, taken: list[str]) -> Expression:
         if typed and typed.strip():
@@ -109,7 +111,9 @@ class Selection:
         reasons = {column.name: _reason_to_skip(column, y, y_column) for column in candidates}
         kept = [column for column in candidates if not reasons[column.name]]
         if kept and len(kept) < len(candidates):
-            self.notices.append(f"Left out: {listed(f'{name} ({why})' for name, why in reasons.items() if why)}.")
+            self.notices.append(
+                f"Left out: {listed(f'{name} ({why})' for name, why in reasons.items() if why)}."
+            )
         return [bind(Name(column.name), self.table) for column in kept or candidates]
 
     def model(self, request: TableRequest, reserved: list[str]) -> tuple[Expression, Expression]:
@@ -122,11 +126,15 @@ class Selection:
         else:
             response = bind(left, self.table)
             if request.y and self.response(request.y, taken) != response:
-                raise InputError(f"The model is for {label(response)}, but y is {request.y}.", hint="Drop one.")
+                raise InputError(
+                    f"The model is for {label(response)}, but y is {request.y}.", hint="Drop one."
+                )
         if "x" in names_in(right) and "x" not in self.table.names:
             meant = given or [Name(column.name) for column in self.numeric(*names_in(response), *taken)]
             if len(meant) != 1:
-                raise InputError("There is no column called x.", hint="Use a column's name, or set the x option.")
+                raise InputError(
+                    "There is no column called x.", hint="Use a column's name, or set the x option."
+                )
             right = rewrite(right, lambda node: meant[0] if node == Name("x") else node)
         model = bind(right, self.table, with_parameters=True)
         if both := set(names_in(response)) & set(names_in(model)):

@@ -7,7 +7,7 @@ from typing import Literal
 import numpy as np
 
 from bot.chart import Chart, Curve, Layer, Note, Panel, Points
-from bot.jobs.line import TwoPoints, in_words, rearrangement
+from bot.jobs.line import TwoPoints, in_words
 from bot.jobs.mode import ModeChoice
 from bot.report import Report, Section
 from solver.errors import InputError
@@ -20,6 +20,7 @@ from solver.game.tickets import CREDIT, LONGEST_ROUTE, SEAT_MARGIN, SEATS, Prici
 from solver.line import Line, as_line
 from solver.quantity import read_quantity
 from solver.roots import MOST_SOLUTIONS, Solutions, solve
+from solver.steps import rearrangement
 from solver.wording import listed, readable, with_unit
 
 Seat = Literal["Y", "J", "F"]
@@ -51,7 +52,9 @@ def run_solve_distance(request: DistanceRequest) -> Report:
         distances, answer = solutions.points, solution_texts(solutions, "km")
         notices += solution_notices(solutions)
     if max(distances) > LONGEST_ROUTE:
-        notices.append(f"No direct route is longer than {LONGEST_ROUTE:,} km, half the globe: this needs a stopover, or cannot be flown.")
+        notices.append(
+            f"No direct route is longer than {LONGEST_ROUTE:,} km, half the globe: this needs a stopover, or cannot be flown."
+        )
     written = line.written(variable) if line else show(formula)
     span = (0, 1.2 * max(distances) or 1000)
     return Report(
@@ -62,7 +65,9 @@ def run_solve_distance(request: DistanceRequest) -> Report:
         notices=notices,
         footer=CREDIT if request.seat else "",
         data={"distance": distances[0], "solutions": distances, "expression": show(formula, "python")},
-        chart=solution_chart(formula, variable, {}, span, distances, float(price), ("distance (km)", "price ($)")),
+        chart=solution_chart(
+            formula, variable, {}, span, distances, float(price), ("distance (km)", "price ($)")
+        ),
     )
 
 
@@ -90,7 +95,9 @@ def read_one_variable_formula(text: str) -> Expression:
     left, right = parse_equation(text)
     if left is not None and not isinstance(left, Name):
         if not isinstance(right, Name):
-            raise InputError("One side of the equation must be a single name.", hint="For example: y = 0.4x + 170.")
+            raise InputError(
+                "One side of the equation must be a single name.", hint="For example: y = 0.4x + 170."
+            )
         right = left
     check_text(right, ())
     if len(names := names_in(right)) > 1:
@@ -115,7 +122,10 @@ def _solve_curve(formula: Expression, variable: str, price: float) -> Solutions:
     near = solve(formula, variable, price, (0, _FARTHEST), {})
     solutions = near if near.points else solve(formula, variable, price, (_FARTHEST, 1e9), {})
     if not solutions.points:
-        raise InputError(f"No distance gives {readable(price, 9)}.", hint=reach_hint(near, price, f"Up to {_FARTHEST:,} km"))
+        raise InputError(
+            f"No distance gives {readable(price, 9)}.",
+            hint=reach_hint(near, price, f"Up to {_FARTHEST:,} km"),
+        )
     return solutions
 
 
@@ -133,9 +143,13 @@ def solution_texts(solutions: Solutions, unit: str) -> list[str]:
     def written(value: float) -> str:
         return with_unit(readable(value, 7), unit)
 
-    stretch_of = {point: end for point in solutions.points for start, end in ends.items() if np.isclose(start, point)}
+    stretch_of = {
+        point: end for point in solutions.points for start, end in ends.items() if np.isclose(start, point)
+    }
     return [
-        f"anything from {written(point)} to {written(stretch_of[point])}" if point in stretch_of else written(point)
+        f"anything from {written(point)} to {written(stretch_of[point])}"
+        if point in stretch_of
+        else written(point)
         for point in solutions.points
     ]
 
@@ -144,7 +158,9 @@ def solution_notices(solutions: Solutions) -> list[str]:
     if not solutions.is_complete:
         return [f"There are more solutions; these are the first {MOST_SOLUTIONS}."]
     notices = [f"There are {len(solutions.points)} solutions."] if len(solutions.points) > 1 else []
-    return notices + [f"The formula is flat from {readable(a, 7)} to {readable(b, 7)}." for a, b in solutions.stretches[:3]]
+    return notices + [
+        f"The formula is flat from {readable(a, 7)} to {readable(b, 7)}." for a, b in solutions.stretches[:3]
+    ]
 
 
 def solution_chart(
@@ -164,4 +180,7 @@ def solution_chart(
         *(Note(x, target, readable(x, 6), "green", "below") for x in solutions[:6]),
     ]
     places = listed(readable(x, 6) for x in solutions)
-    return Chart(f"{labels[1]} against {labels[0]}. It reaches {readable(target, 6)} at {places}.", Panel(layers, *labels))
+    return Chart(
+        f"{labels[1]} against {labels[0]}. It reaches {readable(target, 6)} at {places}.",
+        Panel(layers, *labels),
+    )

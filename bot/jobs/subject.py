@@ -34,7 +34,9 @@ class Subject:
             samples = selection.samples(response, _data_parts(model, selection))
             return cls(request, selection, samples, model, [], group_column)
         response, predictors = selection.columns(request, reserved)
-        return cls(request, selection, selection.samples(response, predictors), None, predictors, group_column)
+        return cls(
+            request, selection, selection.samples(response, predictors), None, predictors, group_column
+        )
 
     def fit(self, samples: Samples, errors: Errors | None = None) -> Regression:
         if self.model:

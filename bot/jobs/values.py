@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from solver.dates import read_date
 from solver.errors import InputError, unknown_name
 from solver.expression.tokens import canonical
-from solver.quantity import read_quantity
+from solver.quantity import read_quantity, spell
 from solver.wording import listed, shortened
 
 Typed = str | dict[str, str]  # One line, or a form's fields.
 
-_QUOTES = "\"“”"
+_QUOTES = '"“”'
 _BARE = re.compile(rf"[{_QUOTES}][^{_QUOTES}]*[{_QUOTES}]|[^\s;]+(?: (?:km|kg|lbs?|h|min|s|%|€)(?![^\s,;]))?")
 
 
@@ -34,9 +34,9 @@ def read_values(typed: Typed, names: Sequence[str]) -> dict[str, str]:
 
 def _in_order(typed: str, names: Sequence[str]) -> dict[str, str]:
     pieces = [piece.strip(",") for piece in _BARE.findall(typed) if piece.strip(",")]
-    if len(pieces) == 1 < len(names) and "," in pieces[0] and pieces[0][0] not in _QUOTES:
-        if len(by_comma := pieces[0].split(",")) == len(names) and not re.fullmatch(r"\D?\d{1,3}(,\d{3})+", pieces[0]):
-            pieces = by_comma
+    is_one_thing = spell(typed) is not None or is_quoted(typed.strip())
+    if len(pieces) == 1 and not is_one_thing and pieces[0].count(",") == len(names) - 1:
+        pieces = pieces[0].split(",")
     if len(pieces) > len(names):
         raise InputError(
             f"That is {len(pieces)} values, but I expected {listed(names)}.",

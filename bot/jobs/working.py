@@ -1,18 +1,13 @@
 """The Show working button: the normal equation on the user's own numbers."""
 
-from fractions import Fraction
-
 from bot.jobs.selection import TableRequest
 from bot.jobs.subject import Subject
 from bot.report import Report, Section
 from solver.expression.printing import label
 from solver.fitting.fit import linear_parts
 from solver.fitting.regression import INTERCEPT, parameter_label
-from solver.steps import Matrix, NormalEquation, normal_equation
-from solver.wording import exact, listed
-
-_LONGEST_FRACTION = 13
-_PHONE_WIDTH = 40
+from solver.steps import NormalEquation, normal_equation, written_entry, written_matrix
+from solver.wording import listed
 
 
 def run_working(request: TableRequest) -> Report:
@@ -30,44 +25,27 @@ def run_working(request: TableRequest) -> Report:
             f"b holds {label(fit.samples.response)}. No result meets every row, so we take the one "
             "whose squared misses add up to the least."
         ],
-        sections=working_sections(steps, labels),
+        sections=_sections(steps, labels),
         footer="AᵀA has an inverse only if A's columns are independent. This working uses exact fractions "
         "(≈ marks those too long to show). The fit itself uses QR: with decimals, AᵀA loses digits.",
     )
 
 
-def working_sections(steps: NormalEquation, labels: list[str]) -> list[Section]:
+def _sections(steps: NormalEquation, labels: list[str]) -> list[Section]:
     hidden = steps.row_count - len(steps.design)
     first = f", first {len(steps.design)} of {steps.row_count:,}" if hidden else ""
     beside = [[*row, value] for row, value in zip(steps.design, steps.target, strict=True)]
-    result = [f"{name} = {_entry(value, 10)}" for name, value in zip(labels, steps.solution, strict=True)]
+    result = [
+        f"{name} = {written_entry(value, 10)}" for name, value in zip(labels, steps.solution, strict=True)
+    ]
     return [
-        Section(f"1. A, with b as the last column{first and first + ' rows'}", _matrix(beside), True),
-        Section("2. AᵀA: each column times each column", _matrix(steps.gram), True),
-        Section("3. Its inverse, (AᵀA)⁻¹", _matrix(steps.inverse), True),
-        Section(f"4. The left inverse, (AᵀA)⁻¹Aᵀ{first and first + ' columns'}", _matrix(steps.left_inverse), True),
+        Section(f"1. A, with b as the last column{first and first + ' rows'}", written_matrix(beside), True),
+        Section("2. AᵀA: each column times each column", written_matrix(steps.gram), True),
+        Section("3. Its inverse, (AᵀA)⁻¹", written_matrix(steps.inverse), True),
+        Section(
+            f"4. The left inverse, (AᵀA)⁻¹Aᵀ{first and first + ' columns'}",
+            written_matrix(steps.left_inverse),
+            True,
+        ),
         Section("5. The left inverse times b", "\n".join(result), True),
     ]
-
-
-def _entry(value: Fraction, digits: int = 4) -> str:
-    spellings = [str(value), exact(value, False)] if abs(value.numerator) + value.denominator < 10**20 else []
-    if spellings and value.denominator > 9:
-        spellings.reverse()
-    short = [text for text in spellings if len(text) <= _LONGEST_FRACTION]
-    try:
-        return short[0] if short else f"≈{float(value):.{digits}g}"
-    except OverflowError:
-        return "≈∞"
-
-
-def _matrix(rows: Matrix) -> str:
-    """In blocks of columns, so that no line wraps on a phone."""
-    columns = [[_entry(value) for value in column] for column in zip(*rows, strict=True)]
-    blocks: list[list[list[str]]] = [[]]
-    for column in columns:
-        width = max(map(len, column))
-        if blocks[-1] and sum(len(other[0]) + 2 for other in blocks[-1]) + width > _PHONE_WIDTH:
-            blocks.append([])
-        blocks[-1].append([entry.rjust(width) for entry in column])
-    return "\n… continued:\n".join("\n".join(map("  ".join, zip(*block, strict=True))) for block in blocks)

@@ -35,7 +35,9 @@ class Axis:
             shares = ((np.log10(values) if self.is_log else values) - self.low) / (self.high - self.low)
         return np.clip(shares, -50, 50)
 
-    def ticks(self, most: int, is_date: bool = False, is_share: bool = False) -> tuple[list[float], list[str], str]:
+    def ticks(
+        self, most: int, is_date: bool = False, is_share: bool = False
+    ) -> tuple[list[float], list[str], str]:
         """Places, labels, and what must be added to every label."""
         if self.is_log and self.high - self.low > 1.3:
             powers = range(math.ceil(self.low), math.floor(self.high) + 1)
@@ -45,7 +47,11 @@ class Axis:
         places = _round_steps(low, high, 3 if is_date else most)
         if is_date:
             within_day = high - low < 2
-            return places, [(write_date(p, True) + " 00:00")[5:16] if within_day else write_date(p) for p in places], ""
+            return (
+                places,
+                [(write_date(p, True) + " 00:00")[5:16] if within_day else write_date(p) for p in places],
+                "",
+            )
         labels = [f"{_short(100 * place)}%" if is_share else _short(place) for place in places]
         if max(map(len, labels), default=0) <= 7:
             return places, labels, ""

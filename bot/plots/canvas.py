@@ -47,13 +47,19 @@ class Canvas:
 
     def fill(self, x: ArrayLike, y: ArrayLike, colour: str, alpha: float = 1) -> None:
         path = Path(np.column_stack([x, y]))
-        self.renderer.draw_path(self._pen(colour, 0, alpha), path, IdentityTransform(), to_rgba(colour, alpha))
+        self.renderer.draw_path(
+            self._pen(colour, 0, alpha), path, IdentityTransform(), to_rgba(colour, alpha)
+        )
 
-    def markers(self, x: ArrayLike, y: ArrayLike, colour: str, marker: str, size: float, alpha: float = 1) -> None:
+    def markers(
+        self, x: ArrayLike, y: ArrayLike, colour: str, marker: str, size: float, alpha: float = 1
+    ) -> None:
         shape = MarkerStyle(marker)
         transform = shape.get_transform() + Affine2D().scale(size * style.DPI / 72)
         pen, path = self._pen(colour, 0, alpha), Path(np.column_stack([x, y]))
-        self.renderer.draw_markers(pen, shape.get_path(), transform, path, IdentityTransform(), to_rgba(colour, alpha))
+        self.renderer.draw_markers(
+            pen, shape.get_path(), transform, path, IdentityTransform(), to_rgba(colour, alpha)
+        )
 
     def measure(self, text: str, size: float, is_tex: bool = False) -> tuple[float, float, float]:
         """Width, height and depth below the baseline."""

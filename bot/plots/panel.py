@@ -17,7 +17,9 @@ def axes_of(panel: Panel) -> tuple[Axis, Axis]:
     x = np.concatenate([np.ravel(layer.x) for layer in drawn]).astype(float)
     y = np.concatenate([*(np.ravel(layer.y) for layer in drawn if layer.sets_view), [0] * panel.zero_line])
     roomy = any(isinstance(layer, Note) for layer in panel.layers)
-    return Axis.around(x, panel.log_x, 0.05), Axis.around(y.astype(float), panel.log_y, 0.13 if roomy else 0.09)
+    return Axis.around(x, panel.log_x, 0.05), Axis.around(
+        y.astype(float), panel.log_y, 0.13 if roomy else 0.09
+    )
 
 
 class PanelPainter:
@@ -41,7 +43,9 @@ class PanelPainter:
                 canvas.text(x, bottom - 19, label, style.TICK_SIZE, style.FAINT_TEXT, anchor=0.5)
         if label_x:
             name = panel.x_label + origin
-            canvas.text((left + right) / 2, bottom - 49, name, style.LABEL_SIZE, anchor=0.5, room=right - left + 20)
+            canvas.text(
+                (left + right) / 2, bottom - 49, name, style.LABEL_SIZE, anchor=0.5, room=right - left + 20
+            )
         places, labels, _ = self.y_axis.ticks(y_ticks, is_share=panel.y_is_share) if y_ticks else ([], [], "")
         for y, label in zip(self.up(places), labels, strict=True):
             canvas.line([left, right], [y, y], style.GRID, 0.5)
@@ -60,7 +64,10 @@ class PanelPainter:
             colour = style.COLOURS[layer.colour]
             self.canvas.clip = self.box if isinstance(layer, Band | Curve) else None
             if isinstance(layer, Band):
-                x, y = np.tile(self.across(layer.x), 2), np.concatenate([self.up(layer.low), self.up(layer.high)])
+                x, y = (
+                    np.tile(self.across(layer.x), 2),
+                    np.concatenate([self.up(layer.low), self.up(layer.high)]),
+                )
                 around = np.concatenate([np.arange(len(x) // 2), np.arange(len(x) - 1, len(x) // 2 - 1, -1)])
                 around = around[np.isfinite(x + y)[around]]
                 self.canvas.fill(x[around], y[around], colour, 0.3)
@@ -95,10 +102,14 @@ class PanelPainter:
             start = x + dx - anchor * width
             start = min(max(start, left), right - width) if dy else start
             box = (start - 4, y + dy - 15, start + width + 4, y + dy + 15)
-            inside = left - 4 <= box[0] and box[2] <= right + 14 and bottom - 6 <= box[1] and box[3] <= top + 14
+            inside = (
+                left - 4 <= box[0] and box[2] <= right + 14 and bottom - 6 <= box[1] and box[3] <= top + 14
+            )
             if inside and not any(_overlap(box, other) for other in self.written):
                 self.written.append(box)
-                self.canvas.fill([box[0], box[2], box[2], box[0]], [box[1], box[1], box[3], box[3]], style.BACKGROUND, 0.75)
+                self.canvas.fill(
+                    [box[0], box[2], box[2], box[0]], [box[1], box[1], box[3], box[3]], style.BACKGROUND, 0.75
+                )
                 self.canvas.text(start, y + dy, text, style.LABEL_SIZE, colour)
                 return
 

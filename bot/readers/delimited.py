@@ -63,7 +63,9 @@ def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
     line = 1
     try:
         for row in reader:
-            if reader.line_num > line + 1 and any(cell.count(separator) > 1 < cell.count("\n") for cell in row):
+            if reader.line_num > line + 1 and any(
+                cell.count(separator) > 1 < cell.count("\n") for cell in row
+            ):
                 _check_quotes(text, line)
             yield line, row
             line = reader.line_num + 1
@@ -78,7 +80,8 @@ def _check_quotes(text: str, line: int) -> None:
 
 def _open_quote(line: int) -> InputError:
     return InputError(
-        f"A cell on line {line} never ends.", hint='Look for a lone " there, or save the sheet as CSV or xlsx.'
+        f"A cell on line {line} never ends.",
+        hint='Look for a lone " there, or save the sheet as CSV or xlsx.',
     )
 
 

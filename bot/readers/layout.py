@@ -60,7 +60,8 @@ def find_layout(grid: Grid) -> Layout:
     width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
     limits.check_shape(len(rows), min(width, limits.MOST_COLUMNS))
     notices += _blank_overlong_rows(rows, lines, header, width, grid.separator)
-    names, columns = [], []
+    names: list[str] = []
+    columns = []
     for position, cells in enumerate(zip_longest(*rows, fillvalue="")):
         name = " ".join(plain_text(header[position]).split()) if position < len(header) else ""
         is_row_number = header and not name and _counts_rows(cells)
@@ -96,7 +97,9 @@ def _blank_overlong_rows(
             overlong.append(lines[position])
     cause = "Numbers such as 1,275 need quotes around them." if separator == "," else "Check the separators."
     if 2 * len(overlong) > len(rows):
-        raise InputError(f"Most rows, from line {overlong[0]} on, have more cells than the header.", hint=cause)
+        raise InputError(
+            f"Most rows, from line {overlong[0]} on, have more cells than the header.", hint=cause
+        )
     return [f"There are too many cells on {numbered('line', overlong)}. {cause}"] if overlong else []
 
 
@@ -147,7 +150,9 @@ def _find_header(rows: list[list[str]]) -> tuple[list[str], int]:
             best, best_size = n, min(size, filled_width)
     if best is None:
         return [], next((n for n, (values, _) in enumerate(counts) if values), first)
-    return rows[best], best + 1 + (best + 1 < first and not counts[best + 1][0] and _is_unit_row(rows[best + 1]))
+    return rows[best], best + 1 + (
+        best + 1 < first and not counts[best + 1][0] and _is_unit_row(rows[best + 1])
+    )
 
 
 def _value_unit(cell: str) -> str | None:

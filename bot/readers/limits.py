@@ -15,7 +15,8 @@ SPARE_ROWS = 200  # Titles, units and totals, which do not count as data.
 def check_bytes(size: int) -> None:
     if size > MOST_BYTES:
         raise InputError(
-            f"The file is larger than {MOST_BYTES // MIB} MiB.", hint="Remove rows or columns you do not need."
+            f"The file is larger than {MOST_BYTES // MIB} MiB.",
+            hint="Remove rows or columns you do not need.",
         )
 
 

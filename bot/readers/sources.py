@@ -36,7 +36,9 @@ class Upload:
         columns = read_columns(layout.names, layout.columns, grid.separator)
         if all(column.kind == "text" for column in columns):
             raise limits.not_a_table("I found no column of numbers in this file.")
-        return _without_bare_total(Table(tuple(columns), layout.lines, notices=(*grid.notices, *layout.notices)))
+        return _without_bare_total(
+            Table(tuple(columns), layout.lines, notices=(*grid.notices, *layout.notices))
+        )
 
 
 def _without_bare_total(table: Table) -> Table:
@@ -91,4 +93,6 @@ def _stored_column(name: str, cells: list[Cell]) -> Column:
         values = [read_date(cell) if isinstance(cell, str) else None for cell in cells]
     else:
         values = [None if isinstance(cell, str) or kind == "text" else cell for cell in cells]
-    return Column(name, kind, np.array(values, dtype=float), np.array(list(map(cell_text, cells)), dtype=object))
+    return Column(
+        name, kind, np.array(values, dtype=float), np.array(list(map(cell_text, cells)), dtype=object)
+    )

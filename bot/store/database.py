@@ -40,14 +40,23 @@ def connect(path: Path | None) -> sqlite3.Connection:
             path.parent.mkdir(parents=True, exist_ok=True)
             path.touch(mode=0o600)
         connection = sqlite3.connect(path or ":memory:", isolation_level=None, timeout=_BUSY_SECONDS)
-        for setting in ("journal_mode = WAL", "synchronous = FULL", "foreign_keys = ON", "secure_delete = ON"):
+        for setting in (
+            "journal_mode = WAL",
+            "synchronous = FULL",
+            "foreign_keys = ON",
+            "secure_delete = ON",
+        ):
             connection.execute(f"PRAGMA {setting}")
         for version, script in list(enumerate(scripts, 1))[_version(connection) :]:
             # executescript opens no transaction, and half a migration would break every later start.
             with connection:
-                connection.executescript(f"BEGIN IMMEDIATE;\n{script}\nPRAGMA user_version = {version:d};\nCOMMIT;")
+                connection.executescript(
+                    f"BEGIN IMMEDIATE;\n{script}\nPRAGMA user_version = {version:d};\nCOMMIT;"
+                )
     except (OSError, sqlite3.DatabaseError) as error:
-        raise InputError(f"I cannot open {path}: {error}.", hint="Check AM4LAB_DATA_DIR and its permissions.") from error
+        raise InputError(
+            f"I cannot open {path}: {error}.", hint="Check AM4LAB_DATA_DIR and its permissions."
+        ) from error
     return connection
 
 
@@ -83,4 +92,6 @@ def back_up(path: Path, target: Path) -> None:
         partial.rename(target)
     except (OSError, sqlite3.DatabaseError) as error:
         partial.unlink(missing_ok=True)
-        raise InputError(f"The backup failed: {error}.", hint="Check the folder and its free space.") from error
+        raise InputError(
+            f"The backup failed: {error}.", hint="Check the folder and its free space."
+        ) from error

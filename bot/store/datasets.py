@@ -49,7 +49,9 @@ class Datasets:
             f"SELECT id, name, columns, creator FROM datasets WHERE server = ? AND {which}",
             (self.scope.server, *[restorable_since()] * deleted),
         )
-        return [Dataset(id_, name, tuple(json.loads(columns)), creator) for id_, name, columns, creator in found]
+        return [
+            Dataset(id_, name, tuple(json.loads(columns)), creator) for id_, name, columns, creator in found
+        ]
 
     def get(self, name: str, deleted: bool = False) -> Dataset | None:
         key = " ".join(name.split()).casefold()
@@ -67,12 +69,16 @@ class Datasets:
         raise error
 
     def size(self, dataset: Dataset) -> int:
-        return self.execute("SELECT count(*) FROM samples WHERE dataset = ? AND removed IS NULL", (dataset.id,)).fetchone()[0]
+        return self.execute(
+            "SELECT count(*) FROM samples WHERE dataset = ? AND removed IS NULL", (dataset.id,)
+        ).fetchone()[0]
 
     def create(self, name: str, columns: Sequence[str]) -> Dataset:
         name = checked_name(name, "dataset")
         if self.get(name):
-            raise InputError(f"There is already a dataset called {name}.", hint="Add to it, or pick another name.")
+            raise InputError(
+                f"There is already a dataset called {name}.", hint="Add to it, or pick another name."
+            )
         self._check_dataset_quota()
         self.execute(
             "INSERT INTO datasets (server, name, key, columns, creator) VALUES (?, ?, ?, ?, ?)",
@@ -86,7 +92,10 @@ class Datasets:
         numbers, now = range(last + 1, last + 1 + len(rows)), time.time()
         self.scope.connection.executemany(
             "INSERT INTO samples (dataset, number, cells, author, added) VALUES (?, ?, ?, ?, ?)",
-            ((dataset.id, number, cells, self.member.id, now) for number, cells in zip(numbers, rows, strict=True)),
+            (
+                (dataset.id, number, cells, self.member.id, now)
+                for number, cells in zip(numbers, rows, strict=True)
+            ),
         )
         self.execute("UPDATE datasets SET last_row = ? WHERE id = ?", (last + len(rows), dataset.id))
         self._check_row_quotas(dataset)
@@ -107,15 +116,19 @@ class Datasets:
     def rows(self, name_or_id: str | int) -> StoredRows:
         dataset = self.find(name_or_id)
         found = self.execute(
-            "SELECT number, cells, added FROM samples WHERE dataset = ? AND removed IS NULL ORDER BY number", (dataset.id,)
+            "SELECT number, cells, added FROM samples WHERE dataset = ? AND removed IS NULL ORDER BY number",
+            (dataset.id,),
         ).fetchall()
-        return StoredRows(dataset.name, dataset.columns, *(zip(*found, strict=True) if found else ((), (), ())))
+        return StoredRows(
+            dataset.name, dataset.columns, *(zip(*found, strict=True) if found else ((), (), ()))
+        )
 
-    def latest(self, dataset: Dataset, count: int) -> list[Row]:
+    def latest(self, dataset: Dataset, count: int, among: Sequence[int] | None = None) -> list[Row]:
         found = self.execute(
-            "SELECT number, cells, author, added FROM samples WHERE dataset = ? AND removed IS NULL "
-            "ORDER BY number DESC LIMIT ?",
-            (dataset.id, count),
+            "SELECT number, cells, author, added FROM samples WHERE dataset = :dataset AND removed IS NULL "
+            "AND (:among = 'null' OR number IN (SELECT value FROM json_each(:among))) "
+            "ORDER BY number DESC LIMIT :count",
+            {"dataset": dataset.id, "among": json.dumps(among), "count": count},
         )
         return [Row(number, json.loads(cells), author, added) for number, cells, author, added in found]
 
@@ -144,10 +157,14 @@ class Datasets:
                 (dataset.id, number, restorable_since()),
             ).fetchone()
             if not found:
-                raise InputError(f"{numbered('Row', [number])} was not removed in the last {RESTORE_DAYS} days.")
+                raise InputError(
+                    f"{numbered('Row', [number])} was not removed in the last {RESTORE_DAYS} days."
+                )
             if not (found[1] and self.member.owns(found[0])):
                 self._require_keeper(dataset, f"restore row {number}")
-            self.execute("UPDATE samples SET removed = NULL WHERE dataset = ? AND number = ?", (dataset.id, number))
+            self.execute(
+                "UPDATE samples SET removed = NULL WHERE dataset = ? AND number = ?", (dataset.id, number)
+            )
         self._check_row_quotas(dataset)
 
     def delete(self, name: str) -> Dataset:
@@ -167,32 +184,45 @@ class Datasets:
         name, copy = dataset.name, 1
         while self.get(name):
             name = f"{dataset.name[: MOST_NAME_LENGTH - 4]}-{(copy := copy + 1)}"
-        self.execute("UPDATE datasets SET deleted = NULL, name = ?, key = ? WHERE id = ?", (name, name.casefold(), dataset.id))
+        self.execute(
+            "UPDATE datasets SET deleted = NULL, name = ?, key = ? WHERE id = ?",
+            (name, name.casefold(), dataset.id),
+        )
         self._check_row_quotas(dataset)
         return self.find(name)
 
     def _require_keeper(self, dataset: Dataset, action: str) -> None:
         if not self.member.owns(dataset.creator):
-            raise InputError(f"Only the creator of {dataset.name}, or a server manager, can {action}.", hint="Ask one of them.")
+            raise InputError(
+                f"Only the creator of {dataset.name}, or a server manager, can {action}.",
+                hint="Ask one of them.",
+            )
 
     def _check_dataset_quota(self, restoring: bool = False) -> None:
         live = len(self.all())
         if live >= MOST_DATASETS:
-            raise InputError(f"This server has {MOST_DATASETS} datasets, which is the limit.", hint="Delete one first.")
+            raise InputError(
+                f"This server has {MOST_DATASETS} datasets, which is the limit.", hint="Delete one first."
+            )
         if not restoring and live + len(self.all(deleted=True)) >= _WITH_DELETED * MOST_DATASETS:
             raise _too_much_deleted()
 
     def _check_row_quotas(self, dataset: Dataset) -> None:
         """After the write: raising rolls it back."""
         if self.size(dataset) > MOST_ROWS:
-            raise InputError(f"A dataset holds at most {MOST_ROWS:,} rows, so nothing was added.", hint="Start another.")
+            raise InputError(
+                f"A dataset holds at most {MOST_ROWS:,} rows, so nothing was added.", hint="Start another."
+            )
         stored, live = self.execute(
             "SELECT count(*), total(removed IS NULL AND deleted IS NULL) "
             "FROM datasets JOIN samples ON samples.dataset = datasets.id WHERE server = ?",
             (self.scope.server,),
         ).fetchone()
         if live > MOST_SERVER_ROWS:
-            raise InputError(f"A server holds at most {MOST_SERVER_ROWS:,} rows, so nothing was added.", hint="Delete a dataset first.")
+            raise InputError(
+                f"A server holds at most {MOST_SERVER_ROWS:,} rows, so nothing was added.",
+                hint="Delete a dataset first.",
+            )
         if stored > _WITH_DELETED * MOST_SERVER_ROWS:
             raise _too_much_deleted()
 

@@ -21,9 +21,14 @@ class FormulaBook:
         self.execute, self.scope = scope.connection.execute, scope
 
     def saved(self) -> list[Formula]:
-        found = self.execute("SELECT body FROM formulas WHERE server = ? ORDER BY key", (self.scope.member.server,))
+        found = self.execute(
+            "SELECT body FROM formulas WHERE server = ? ORDER BY key", (self.scope.member.server,)
+        )
         bodies = [json.loads(body) for (body,) in found]
-        return [Formula(**{**body, "variables": tuple(Variable(**v) for v in body["variables"])}) for body in bodies]
+        return [
+            Formula(**{**body, "variables": tuple(Variable(**v) for v in body["variables"])})
+            for body in bodies
+        ]
 
     def names(self) -> list[str]:
         return [*(formula.name for formula in self.saved()), *published()]
@@ -38,9 +43,15 @@ class FormulaBook:
     def save(self, name: str, formula: Formula) -> Formula:
         name = checked_name(name, "formula")
         if _key(name) in map(_key, self.names()):
-            raise InputError(f"The book already has a formula called {name}.", hint=f"Pick another name, such as our_{name}.")
+            raise InputError(
+                f"The book already has a formula called {name}.",
+                hint=f"Pick another name, such as our_{name}.",
+            )
         if len(self.saved()) >= MOST_FORMULAS:
-            raise InputError(f"This server has saved {MOST_FORMULAS} formulas, which is the limit.", hint="Delete one first.")
+            raise InputError(
+                f"This server has saved {MOST_FORMULAS} formulas, which is the limit.",
+                hint="Delete one first.",
+            )
         source = f"{formula.source}, saved on {datetime.now(UTC).date()}"
         formula = replace(formula, name=name, result=formula.result or name, source=source)
         self.execute(
@@ -53,8 +64,13 @@ class FormulaBook:
         formula, place = self.find(name), (self.scope.member.server, _key(name))
         found = self.execute("SELECT author FROM formulas WHERE server = ? AND key = ?", place).fetchone()
         if not found:
-            raise InputError(f"{formula.name} is one of the game's published formulas, which cannot be deleted.")
+            raise InputError(
+                f"{formula.name} is one of the game's published formulas, which cannot be deleted."
+            )
         if not self.scope.member.owns(found[0]):
-            raise InputError(f"Only whoever saved {formula.name}, or a server manager, can delete it.", hint="Ask one of them.")
+            raise InputError(
+                f"Only whoever saved {formula.name}, or a server manager, can delete it.",
+                hint="Ask one of them.",
+            )
         self.execute("DELETE FROM formulas WHERE server = ? AND key = ?", place)
         return formula

@@ -4,7 +4,9 @@ from bot.store.scope import Scope
 
 
 def current_lesson(scope: Scope) -> str | None:
-    found = scope.connection.execute("SELECT lesson FROM progress WHERE member = ?", (scope.member.id,)).fetchone()
+    found = scope.connection.execute(
+        "SELECT lesson FROM progress WHERE member = ?", (scope.member.id,)
+    ).fetchone()
     return found[0] if found else None
 
 

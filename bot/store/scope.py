@@ -27,7 +27,9 @@ class Scope:
     @property
     def server(self) -> int:
         if self.member.server is None:
-            raise InputError("Datasets and saved formulas belong to a server.", hint="Use this command in one.")
+            raise InputError(
+                "Datasets and saved formulas belong to a server.", hint="Use this command in one."
+            )
         return self.member.server
 
 

@@ -34,7 +34,9 @@ def shape_cost(node: Node, column_count: int, row_count: int) -> float:
                 inner = [factor for term in part.terms for factor in term.factors]
                 # A step or a second function inside a function is more often an imitation than a law.
                 cost += 4 * sum(isinstance(factor, Bands | Stairs) for factor in inner)
-                cost += 5 * sum(isinstance(f, Group) and f.wrap in _IMITATIONS.get(part.wrap, ()) for f in inner)
+                cost += 5 * sum(
+                    isinstance(f, Group) and f.wrap in _IMITATIONS.get(part.wrap, ()) for f in inner
+                )
         elif isinstance(part, Power):
             exponent = part.exponent
             cost += math.log(column_count) + (_EXPONENT_COSTS.get(exponent.value, 4) if exponent.fixed else 3)
@@ -69,8 +71,14 @@ def data_cost(misses: Array, scale: Scale, unknowns: int) -> tuple[float, float,
     kept = count - typos
     squares = np.cumsum(sizes**2)[kept - 1]
     variance = np.maximum(squares / np.maximum(kept - unknowns, 1), scale.least_spread**2)
-    costs = 0.5 * kept * np.log(2 * np.pi * variance) + 0.5 * (squares / variance + np.minimum(unknowns, kept))
+    costs = 0.5 * kept * np.log(2 * np.pi * variance) + 0.5 * (
+        squares / variance + np.minimum(unknowns, kept)
+    )
     worst = np.maximum(sizes[::-1][:most], 4 * np.sqrt(variance[1:]))
     costs[1:] += np.cumsum(np.log(2 * worst * kept[:-1] / typos[1:]) + _TYPO_COST) + 1
     best = int(np.argmin(costs))
-    return float(costs[best]) - count * scale.log_stretch, float(np.sqrt(variance[best])), order[count - best :]
+    return (
+        float(costs[best]) - count * scale.log_stretch,
+        float(np.sqrt(variance[best])),
+        order[count - best :],
+    )

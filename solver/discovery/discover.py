@@ -74,7 +74,10 @@ def discover(
         finalists = _finalists(shortlist(found), everything)
         laws = [_finished(*finalist, everything, samples, inputs) for finalist in finalists]
         best = finalists[0][0]
-        laws[1:] = [replace(law, standing=_standing(c, best)) for law, (c, _) in zip(laws[1:], finalists[1:], strict=True)]
+        laws[1:] = [
+            replace(law, standing=_standing(c, best))
+            for law, (c, _) in zip(laws[1:], finalists[1:], strict=True)
+        ]
         rivals = [s.law for law, (_, s) in zip(laws, finalists, strict=True) if law.standing == "rival"]
         others = [snapped.law for _, snapped in finalists[1:]]
         return Discovery(laws, inputs, suggest(finalists[0][1].law, rivals, others, best.scale))
@@ -116,9 +119,13 @@ def _standing(candidate: Candidate, best: Candidate) -> Standing:
         return shape_cost(of.law, *of.scale.x.shape) + 2 * unknowns(of.law)
 
     # A law with one more term always fits about as well. That makes it richer, not a rival.
-    if candidate.cost < best.cost + _RIVAL_MARGIN and (unknowns(candidate.law) <= unknowns(best.law) or candidate.cost < best.cost + 1.5):
+    if candidate.cost < best.cost + _RIVAL_MARGIN and (
+        unknowns(candidate.law) <= unknowns(best.law) or candidate.cost < best.cost + 1.5
+    ):
         return "rival"
-    return "simpler" if size(candidate) < size(best) else "richer" if size(candidate) > size(best) else "other"
+    return (
+        "simpler" if size(candidate) < size(best) else "richer" if size(candidate) > size(best) else "other"
+    )
 
 
 def _finished(
@@ -132,7 +139,9 @@ def _finished(
     scale = scale.take(np.setdiff1d(np.arange(len(samples)), typos))
     scale = replace(scale, shift=snapped.scale.shift)
     if snapped.scale.weights is not None:
-        scale = replace(scale, knee=None, weights=1 / np.maximum(np.abs(values_of(law, scale.x)), scale.knee or 0))
+        scale = replace(
+            scale, knee=None, weights=1 / np.maximum(np.abs(values_of(law, scale.x)), scale.knee or 0)
+        )
     if len(samples) > len(candidate.scale.y):
         unrounded = tune(unrounded, scale, 5, robust=False) or unrounded
         law = tune(law, scale, 5, robust=False) or law

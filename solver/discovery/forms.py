@@ -26,7 +26,9 @@ def _term_forms(term: Term, x: Array) -> Iterator[Term]:
         options = [[(f, 1.0)] if n == absorber else pinned[n] for n, f in enumerate(term.factors)]
         for choice in islice(product(*options), _MOST_FORMS // 3):
             factors = [factor for factor, _ in choice]
-            coefficient = term.coefficient._replace(value=term.coefficient.value * math.prod(s for _, s in choice))
+            coefficient = term.coefficient._replace(
+                value=term.coefficient.value * math.prod(s for _, s in choice)
+            )
             if absorber is not None:
                 size = abs(coefficient.value) or 1
                 size *= -1 if coefficient.value < 0 and _takes_sign(factors[absorber]) else 1
@@ -49,13 +51,19 @@ def _takes_sign(factor: Factor) -> bool:
 def _degree(factor: Factor) -> float:
     if not isinstance(factor, Group):
         return 1
-    return factor.extra.value if factor.wrap == "power" and factor.extra else {"inverse": -1, "sqrt": 0.5}.get(factor.wrap, 1)
+    return (
+        factor.extra.value
+        if factor.wrap == "power" and factor.extra
+        else {"inverse": -1, "sqrt": 0.5}.get(factor.wrap, 1)
+    )
 
 
 def _scaled(factor: Factor, scale: float, pin: int | None = None) -> Factor:
     def times(constant: Constant, n: int | None) -> Constant:
         value = constant.value * scale
-        return Constant(float(f"{value:.0e}"), True) if n == pin is not None else constant._replace(value=value)
+        return (
+            Constant(float(f"{value:.0e}"), True) if n == pin is not None else constant._replace(value=value)
+        )
 
     if isinstance(factor, Bands):
         return factor._replace(levels=tuple(times(level, n) for n, level in enumerate(factor.levels)))

@@ -92,7 +92,12 @@ class _Screen:
         self.before = max(float(left @ left), self.least)
 
     def best(
-        self, blocks: Library, base: Array, target: Array, basis: Array, build: Callable[[Block, float], list[Group]],
+        self,
+        blocks: Library,
+        base: Array,
+        target: Array,
+        basis: Array,
+        build: Callable[[Block, float], list[Group]],
         saving: float = 0,
     ) -> list[Move]:
         base = base * self.weights
@@ -103,7 +108,9 @@ class _Screen:
         amounts = np.where(lengths > 1e-11 * sizes, products[:, 0] / lengths, 0)
         after = np.maximum(target @ target - amounts * products[:, 0], self.least)
         worth = 0.5 * len(base) * np.log(after / self.before) + blocks.costs - saving
-        order = np.argsort(np.where(amounts != 0, np.nan_to_num(worth, nan=np.inf), np.inf), kind="stable")[:400]
+        order = np.argsort(np.where(amounts != 0, np.nan_to_num(worth, nan=np.inf), np.inf), kind="stable")[
+            :400
+        ]
         firsts = order[np.sort(np.unique(blocks.families[order], return_index=True)[1])[: self.families]]
         return [
             Move(float(worth[n]), partial(build, blocks.blocks[n], float(amounts[n] / blocks.sizes[n])))
@@ -129,7 +136,14 @@ class _Screen:
         def add(block: Block, amount: float) -> list[Group]:
             return [site.put_terms(len(group.terms), term(amount, *block))]
 
-        yield from self.best(self.libraries.shapes if is_open else self.libraries.simple, reach, self.residual, self.basis, add, -2)
+        yield from self.best(
+            self.libraries.shapes if is_open else self.libraries.simple,
+            reach,
+            self.residual,
+            self.basis,
+            add,
+            -2,
+        )
         if not site.trail:
             yield from self.best(self.libraries.monomials, reach, self.residual, self.basis, add, -2)
         if group.wrap == "plain":
@@ -184,17 +198,24 @@ class _Screen:
             for dropped in [[n] for n in holders] + ([holders] if len(holders) > 1 else []):
                 kept = tuple(factor for n, factor in enumerate(old.factors) if n not in dropped)
                 base = reach * values_of(Term(UNIT, kept), self.x)
-                yield from self.best(self.libraries.by_column[column], base, target, others, partial(swap, kept), 3)
+                yield from self.best(
+                    self.libraries.by_column[column], base, target, others, partial(swap, kept), 3
+                )
 
     def limits(self, site: Site, reach: Array) -> Iterator[Move]:
         inner = values_of(site.group, self.x)
         shares: dict[Wrap, Array] = {"cap": np.linspace(0.3, 0.96, 12), "floor": np.linspace(0.04, 0.7, 12)}
         for wrap, places in shares.items():
-            limited = [Group(wrap, site.group.terms, Constant(place)) for place in np.quantile(inner, places).tolist()]
+            limited = [
+                Group(wrap, site.group.terms, Constant(place))
+                for place in np.quantile(inner, places).tolist()
+            ]
             changes = np.array([wrapped(group, inner)[0] - inner for group in limited])
             alike = np.ones(len(limited))
             blocks = Library([(group,) for group in limited], alike, 7 * alike, alike, changes, changes**2)
-            yield from self.best(blocks, reach, self.residual, self.basis, lambda block, _: [site.put(block[0])])
+            yield from self.best(
+                blocks, reach, self.residual, self.basis, lambda block, _: [site.put(block[0])]
+            )
 
 
 def _times_one_plus(old: Term, block: Block, amount: float) -> Iterator[Term]:

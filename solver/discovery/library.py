@@ -9,7 +9,20 @@ import numpy as np
 from solver.arrays import Array
 from solver.discovery.compute import values_of
 from solver.discovery.cost import shape_cost
-from solver.discovery.structure import UNIT, Bands, Constant, Factor, Group, Power, Stairs, Term, count_free, plain, power, term
+from solver.discovery.structure import (
+    UNIT,
+    Bands,
+    Constant,
+    Factor,
+    Group,
+    Power,
+    Stairs,
+    Term,
+    count_free,
+    plain,
+    power,
+    term,
+)
 
 _FREE_NUMBER_COST = 3.0  # A guess, good enough to rank moves before they are fitted.
 _CUTS = 40
@@ -72,7 +85,9 @@ def monomial_blocks(x: Array) -> Iterator[tuple[object, tuple[Factor, ...]]]:
     for size in range(1, 5):
         for columns in combinations(range(len(x)), size):
             for exponents in product(*(_exponents(x[column]) for column in columns)):
-                if exponents.count(2) <= 4 - size - (size > 1) + (size == 3) and (size < 4 or min(exponents) == 1):
+                if exponents.count(2) <= 4 - size - (size > 1) + (size == 3) and (
+                    size < 4 or min(exponents) == 1
+                ):
                     yield (columns, exponents), tuple(map(power, columns, exponents))
     for below in (column for column in range(len(x)) if -1 in _exponents(x[column])):
         yield (below, -2), (power(below, -2),)
@@ -122,9 +137,16 @@ def _shapes(column: int, values: Array) -> Iterator[tuple[str, Factor]]:
     inner = np.quantile(values, np.linspace(0.08, 0.92, 11))
     for middle in inner[::2]:
         for rate in np.array([5, 14, -5, -14]) / span:
-            yield "logistic", Group("inverse", (Term(UNIT), Term(UNIT, (Group("exp", shifted(-middle, -rate)),))))
+            yield (
+                "logistic",
+                Group("inverse", (Term(UNIT), Term(UNIT, (Group("exp", shifted(-middle, -rate)),)))),
+            )
         for width in span * np.array([0.07, 0.2]):
-            hill = Group("power", (Term(UNIT, (Group("abs", (Term(UNIT, (x,)), term(-middle))),)),), Constant(2.0, True))
+            hill = Group(
+                "power",
+                (Term(UNIT, (Group("abs", (Term(UNIT, (x,)), term(-middle))),)),),
+                Constant(2.0, True),
+            )
             yield "peak", Group("exp", (term(-0.5 / width**2, hill),))
     for place in inner:
         yield "cap", Group("cap", (Term(UNIT, (x,)),), Constant(place))

@@ -8,13 +8,11 @@ from solver.arrays import Array
 from solver.discovery.compute import values_of
 from solver.discovery.sites import Site, bands_in, replaced, sites
 from solver.discovery.structure import (
-    UNIT,
     Bands,
     Constant,
     Factor,
     Group,
     Power,
-    Term,
     carries_scale,
     columns_in,
     plain,
@@ -122,10 +120,15 @@ def _loosened(site: Site, t: int, f: int) -> Iterator[Group]:
     """The factor with the numbers that it started with fixed set free."""
     old = site.group.terms[t]
     factor = old.factors[f]
-    if isinstance(factor, Group) and factor.wrap in ("cap", "floor") and not carries_scale(factor) and factor.extra:
+    if (
+        isinstance(factor, Group)
+        and factor.wrap in ("cap", "floor")
+        and not carries_scale(factor)
+        and factor.extra
+    ):
         loose = tuple(term(i.coefficient.value, *i.factors) for i in factor.terms)
         yield site.put_factors(t, f, Group(factor.wrap, loose, Constant(factor.extra.value)))
     if isinstance(factor, Bands) and any(level.fixed for level in factor.levels):
-        yield site.put_factors(t, f, factor._replace(levels=tuple(Constant(v.value + 1e-9) for v in factor.levels)))
-
-
+        yield site.put_factors(
+            t, f, factor._replace(levels=tuple(Constant(v.value + 1e-9) for v in factor.levels))
+        )

@@ -58,7 +58,11 @@ def round_candidates(value: float, error: float, role: Role, fractions: bool) ->
     for bottom in _DENOMINATORS[: 1 if role == "exponent" else None]:
         for top in _neighbours(size * bottom, slack, 2):
             if top % 1 == 0 and top < 1e5 and math.gcd(int(top), bottom) == 1 and role != "rate":
-                offer(sign * top / bottom, digits_cost(top) + (4.5 if fractions or role == "exponent" else 8.5), apply("/", Number(top), Number(float(bottom))))
+                offer(
+                    sign * top / bottom,
+                    digits_cost(top) + (4.5 if fractions or role == "exponent" else 8.5),
+                    apply("/", Number(top), Number(float(bottom))),
+                )
     for period in _neighbours(2 * math.pi / size, slack, 3) if role == "frequency" else ():
         turn = apply("/", apply("*", Number(2.0), PI), Number(period))
         offer(sign * 2 * math.pi / period, digits_cost(period) + 0.3, turn)
@@ -66,7 +70,9 @@ def round_candidates(value: float, error: float, role: Role, fractions: bool) ->
         for change in _neighbours(abs(math.expm1(value)), slack, 5):
             if (base := round(1 + sign * change, 12)) > 0:
                 offer(math.log(base), digits_cost(change), apply("log", Number(base)))
-    return sorted(found.values(), key=lambda option: option.cost + 0.5 * ((option.constant.value - value) / error) ** 2)
+    return sorted(
+        found.values(), key=lambda option: option.cost + 0.5 * ((option.constant.value - value) / error) ** 2
+    )
 
 
 def _neighbours(size: float, slack: float, most_digits: int) -> Iterator[float]:

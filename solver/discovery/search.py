@@ -18,7 +18,7 @@ from solver.discovery.tuning import Candidate, Effort, fitted, rescaled
 
 # In units of Effort, of which one core does about 100,000 a second.
 _MOST_EFFORT = 380_000
-_PATIENCE = 140_000  # Without a better law.
+_PATIENCE = 140_000.0  # Without a better law.
 _PATIENCE_WHEN_EXACT = 25_000  # For each number in the law.
 _DETOUR = 25.0  # The handicap, in nats, of a shape that grew from a better one.
 _LANES = ("tiny", "product", "best", "short", "product", "best", "tiny", "product", "short", "best")
@@ -65,12 +65,12 @@ class _Search:
 
     def foundations(self) -> list[str]:
         """A constant and the best straight line. Steps and kinks grow from these, however badly they fit."""
-        lines = [
-            simplified(plain(term(1, Power(column)), term(1))) for column in range(len(self.absolute.x))
-        ]
+        lines = [simplified(plain(term(1, Power(column)), term(1))) for column in range(len(self.absolute.x))]
         for line in lines:
             self.attempt(line, self.absolute, np.ones(len(self.absolute.y)))
-        keys = sorted(filter(self.pool.__contains__, map(outline, lines)), key=lambda key: self.pool[key].cost)
+        keys = sorted(
+            filter(self.pool.__contains__, map(outline, lines)), key=lambda key: self.pool[key].cost
+        )
         return [outline(plain(term(1))), *keys[:1]]
 
     def pruned(self) -> list[Candidate]:
@@ -121,7 +121,10 @@ class _Search:
         # Small shapes are quick to fit, so many more kinds of curve get a proper try on them.
         breadth = 3 if parent.unknowns <= 2 and not as_product else 1
         moves = growth_moves(parent, self.libraries, 4 * breadth)
-        for products_only, most in ((True, _GROWTHS if as_product else 3), (False, 4 if as_product else breadth * _GROWTHS)):
+        for products_only, most in (
+            (True, _GROWTHS if as_product else 3),
+            (False, 4 if as_product else breadth * _GROWTHS),
+        ):
             grown = 0
             for move in moves[: 60 * breadth]:
                 if grown >= most or (move.worth > 8 and grown >= 2):
@@ -147,9 +150,15 @@ class _Search:
 
     def fit(self, law: Group, scale: Scale, steps: int) -> Candidate | None:
         best = fitted(law, scale, steps, self.effort)
-        if best and best.cost < self.best + len(scale.y) and best.spread < (30 if scale.knee else 3) * scale.least_spread:
+        if (
+            best
+            and best.cost < self.best + len(scale.y)
+            and best.spread < (30 if scale.knee else 3) * scale.least_spread
+        ):
             # So close that rounding matters: y may have been floored, which no law should have to explain.
-            others = [fitted(best.law, other, steps, self.effort) for other in self.rounded if other is not scale]
+            others = [
+                fitted(best.law, other, steps, self.effort) for other in self.rounded if other is not scale
+            ]
             best = min(filter(None, [best, *others]), key=lambda candidate: candidate.cost)
         return best
 

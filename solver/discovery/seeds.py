@@ -56,7 +56,11 @@ def sparse_seeds(scale: Scale, monomials: Library, weights: Array) -> Iterator[G
         yield plain(*terms)
     if np.all(scale.y > 0):
         y = scale.y
-        views: dict[Wrap, tuple[Array, Array]] = {"inverse": (1 / y, y**2), "sqrt": (y**2, 0.5 / y), "exp": (np.log(y), y)}
+        views: dict[Wrap, tuple[Array, Array]] = {
+            "inverse": (1 / y, y**2),
+            "sqrt": (y**2, 0.5 / y),
+            "exp": (np.log(y), y),
+        }
         for wrap, (target, stretch) in views.items():
             for terms in islice(_sparse_sums(monomials, target, weights * stretch, scale.least_spread, 4), 2):
                 yield plain(term(1, Group(wrap, terms)))
@@ -79,10 +83,15 @@ def _sparse_sums(
 
     def cost(chosen: tuple[int, ...]) -> float:
         left = project(chosen)[1]
-        return 0.5 * (count - len(chosen)) * np.log(max(left @ left, least) / (target @ target + least)) + penalties[list(chosen)].sum()
+        return (
+            0.5 * (count - len(chosen)) * np.log(max(left @ left, least) / (target @ target + least))
+            + penalties[list(chosen)].sum()
+        )
 
     def thinned(chosen: tuple[int, ...]) -> tuple[int, ...]:
-        fewer = [tuple(other for other in chosen if other != dropped) for dropped in chosen if len(chosen) > 1]
+        fewer = [
+            tuple(other for other in chosen if other != dropped) for dropped in chosen if len(chosen) > 1
+        ]
         best = min([chosen, *fewer], key=cost)
         return best if best == chosen else thinned(best)
 

@@ -25,7 +25,9 @@ def simplified(law: Group) -> Group:
     """One product keeps its brackets. A sum of products is multiplied out, if that adds no numbers."""
     law = _collected(law)
     if any(isinstance(f, Group) and f.wrap == "plain" for term in law.terms for f in term.factors):
-        expanded = _collected(law._replace(terms=tuple(new for term in law.terms for new in _multiplied_out(term))))
+        expanded = _collected(
+            law._replace(terms=tuple(new for term in law.terms for new in _multiplied_out(term)))
+        )
         is_one_product = len(law.terms) == 1 and _size(law) <= _size(expanded)
         if not is_one_product and unknowns(expanded) <= unknowns(law):
             law = expanded
@@ -46,7 +48,9 @@ def _size(law: Group) -> int:
 
 
 def _multiplied_out(term: Term) -> list[Term]:
-    choices = [f.terms if isinstance(f, Group) and f.wrap == "plain" else [Term(UNIT, (f,))] for f in term.factors]
+    choices = [
+        f.terms if isinstance(f, Group) and f.wrap == "plain" else [Term(UNIT, (f,))] for f in term.factors
+    ]
     return [
         Term(
             Constant(term.coefficient.value * math.prod(inner.coefficient.value for inner in choice)),
@@ -130,5 +134,8 @@ def _unwrapped(group: Group) -> Term | None:
     powers = [factor for factor in only.factors if isinstance(factor, Power)]
     if outer is None or len(powers) < len(only.factors):
         return None
-    raised = (Power(f.column, Constant(f.exponent.value * outer.value, f.exponent.fixed and outer.fixed)) for f in powers)
+    raised = (
+        Power(f.column, Constant(f.exponent.value * outer.value, f.exponent.fixed and outer.fixed))
+        for f in powers
+    )
     return Term(Constant(float(np.power(only.coefficient.value, float(outer.value)))), tuple(raised))

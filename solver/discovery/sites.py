@@ -17,7 +17,9 @@ class Site(NamedTuple):
         """The whole law, with this in the place of the site's group."""
         for outer, term, factor in reversed(self.trail):
             factors = replaced(outer.terms[term].factors, factor, group)
-            group = outer._replace(terms=replaced(outer.terms, term, outer.terms[term]._replace(factors=factors)))
+            group = outer._replace(
+                terms=replaced(outer.terms, term, outer.terms[term]._replace(factors=factors))
+            )
         assert isinstance(group, Group)
         return group
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solver.arrays import Array, rms, roundest_between, unit_columns
+from solver.arrays import Array, rms, roundest_between, triangle_of, unit_columns
 from solver.discovery import noise
 from solver.discovery.compute import values_and_slopes, values_of
 from solver.discovery.forms import forms
@@ -14,7 +14,17 @@ from solver.discovery.noise import Kind, Noise
 from solver.discovery.round_numbers import UNROUND_COST, Role, digits_cost, round_candidates
 from solver.discovery.scales import Scale
 from solver.discovery.sites import sites
-from solver.discovery.structure import UNIT, Constant, Group, Node, Term, free_values, map_constants, parts, with_values
+from solver.discovery.structure import (
+    UNIT,
+    Constant,
+    Group,
+    Node,
+    Term,
+    free_values,
+    map_constants,
+    parts,
+    with_values,
+)
 from solver.discovery.tuning import Candidate, soft_weights, threshold_profiles, tune, with_threshold
 
 _WIDE_NOISE = 0.25  # Beyond this, shares are lopsided and only logs describe them.
@@ -84,7 +94,9 @@ def _final_scales(candidate: Candidate, scale: Scale) -> Iterator[Scale]:
     elif candidate.spread > _WIDE_NOISE:
         yield scale
     else:  # A fit to logs runs low, by half the variance.
-        yield replace(scale, knee=None, weights=1 / np.maximum(np.abs(values_of(candidate.law, scale.x)), scale.knee))
+        yield replace(
+            scale, knee=None, weights=1 / np.maximum(np.abs(values_of(candidate.law, scale.x)), scale.knee)
+        )
 
 
 def _least_spread(scale: Scale) -> float:
@@ -121,12 +133,24 @@ def _unround_cost(value: float, error: float) -> float:
 
 def _roles(form: Group) -> list[Role]:
     angles: dict[str, Role] = {"exp": "rate", "sin": "frequency", "cos": "frequency"}
-    of_terms = {id(t): angles[s.group.wrap] for s in sites(form) if s.group.wrap in angles for t in s.group.terms if t.factors}
+    of_terms = {
+        id(t): angles[s.group.wrap]
+        for s in sites(form)
+        if s.group.wrap in angles
+        for t in s.group.terms
+        if t.factors
+    }
     roles: list[Role] = []
 
     def note(constant: Constant, owner: Node) -> Constant:
         is_exponent = getattr(owner, "exponent", None) or getattr(owner, "wrap", "") == "power"
-        roles.append("exponent" if is_exponent else of_terms.get(id(owner), "factor") if isinstance(owner, Term) else "factor")
+        roles.append(
+            "exponent"
+            if is_exponent
+            else of_terms.get(id(owner), "factor")
+            if isinstance(owner, Term)
+            else "factor"
+        )
         return constant
 
     map_constants(form, note)
@@ -173,7 +197,7 @@ def _free_cost(values: Array, root: Array) -> float:
     """Each unrounded number costs its digits, given those before it."""
     if not len(values):
         return 0.0
-    errors = np.abs(np.diag(np.linalg.qr(root.T, mode="r")))
+    errors = np.abs(np.diag(triangle_of(root.T)))
     return sum(map(_unround_cost, values.tolist(), errors.tolist()))
 
 

@@ -1,7 +1,7 @@
 """The shapes that the search builds: sums of products, whose factors may hold sums again."""
 
 from collections.abc import Callable
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal, NamedTuple, SupportsFloat
 
 import numpy as np
 
@@ -61,7 +61,7 @@ Factor = Power | Stairs | Bands | Group
 Node = Factor | Term
 
 
-def term(coefficient: float, *factors: Factor) -> Term:
+def term(coefficient: SupportsFloat, *factors: Factor) -> Term:
     return Term(Constant(float(coefficient)), factors)
 
 
@@ -183,6 +183,8 @@ def is_product(law: Group) -> bool:
     if len(law.terms) > 1:
         return False
     smooth = [factor for factor in law.terms[0].factors if not isinstance(factor, Bands)]
-    mentions = [part.column for factor in smooth for part in parts(factor) if isinstance(part, Power | Stairs)]
+    mentions = [
+        part.column for factor in smooth for part in parts(factor) if isinstance(part, Power | Stairs)
+    ]
     brackets = [term for factor in smooth if isinstance(factor, Group) for term in factor.terms]
     return len(mentions) <= len(set(mentions)) and all(len(term.factors) <= 1 for term in brackets)

@@ -53,7 +53,9 @@ def soft_weights(misses: Array, scale: Scale) -> tuple[Array, float]:
     return 1 / (1 + (misses / reach) ** 2), reach
 
 
-def tune(law: Group, scale: Scale, steps: int, robust: bool = True, effort: Effort | None = None) -> Group | None:
+def tune(
+    law: Group, scale: Scale, steps: int, robust: bool = True, effort: Effort | None = None
+) -> Group | None:
     """Levenberg-Marquardt on a Cauchy loss whose width follows the residuals down."""
     values, damping = free_values(law), 1e-5
     predicted, slopes = values_and_slopes(law, scale.x)
@@ -81,7 +83,13 @@ def tune(law: Group, scale: Scale, steps: int, robust: bool = True, effort: Effo
             damping = max(damping * 12, 1e-8)
         else:
             break
-        law, values, predicted, slopes, misses = trial, trial_values, trial_predicted, trial_slopes, trial_misses
+        law, values, predicted, slopes, misses = (
+            trial,
+            trial_values,
+            trial_predicted,
+            trial_slopes,
+            trial_misses,
+        )
         if loss - trial_loss <= loss * (0.02 if robust else 1e-6) / len(misses) and damping < 1e-4:
             break
         damping = max(damping / 30, 1e-13)
@@ -98,14 +106,18 @@ def rescaled(law: Group, scale: Scale, weights: Array) -> Group:
     """Solve the outermost coefficients directly: a new shape can start orders of magnitude out."""
     if law.wrap != "plain" or any(term.coefficient.fixed for term in law.terms):
         return law
-    columns = np.array([values_of(Term(Constant(1.0), term.factors), scale.x) for term in law.terms]) * weights
+    columns = (
+        np.array([values_of(Term(Constant(1.0), term.factors), scale.x) for term in law.terms]) * weights
+    )
     gram = columns @ columns.T
     lengths = np.sqrt(gram.diagonal()) + 1e-150
     if not np.isfinite(gram.sum()):
         return law
     gram = gram / lengths / lengths[:, None] + 1e-13 * np.eye(len(gram))
     solved = np.linalg.solve(gram, columns @ (scale.y * weights) / lengths) / lengths
-    return law._replace(terms=tuple(Term(Constant(c), t.factors) for c, t in zip(solved.tolist(), law.terms, strict=True)))
+    return law._replace(
+        terms=tuple(Term(Constant(c), t.factors) for c, t in zip(solved.tolist(), law.terms, strict=True))
+    )
 
 
 def threshold_profiles(law: Group, scale: Scale, reach: float) -> Iterator[tuple[int, int, Array, Array]]:
@@ -164,4 +176,8 @@ def scored(law: Group, scale: Scale) -> Candidate | None:
     cost += precision_cost(free_values(law), slopes @ slopes.T, spread) + NUMBER_COST * needed - 0.35 * spare
     cost += shape_cost(law, len(scale.x), count) + (scale.shift != 0) + 0.2 * (scale.knee is not None)
     cost += LAW_COST * bool(columns_in(law))
-    return Candidate(law, scale, cost, needed, spread, typos, soft_weights(misses, scale)[0]) if np.isfinite(cost) else None
+    return (
+        Candidate(law, scale, cost, needed, spread, typos, soft_weights(misses, scale)[0])
+        if np.isfinite(cost)
+        else None
+    )

@@ -47,7 +47,11 @@ class Writer:
     def base(self, rate: Constant) -> Expression | None:
         """Slow growth reads best as 1.05^x."""
         if rate.fixed:
-            return operands_of(rate.spelling, "log")[0] if rate.spelling and operands_of(rate.spelling, "log") else None
+            return (
+                operands_of(rate.spelling, "log")[0]
+                if rate.spelling and operands_of(rate.spelling, "log")
+                else None
+            )
         return self.constant(Constant(math.exp(rate.value))) if 0.005 < rate.value < 1 else None
 
     def term(self, term: Term, nested: bool) -> Expression:
@@ -88,7 +92,9 @@ class Writer:
             *lower, written = map(self.constant, factor.levels)
             for threshold, level in reversed(list(zip(factor.thresholds, lower, strict=True))):
                 typed = significant(threshold, 14)
-                written = apply("where", apply("<=" if typed < threshold else "<", column, number(typed)), level, written)
+                written = apply(
+                    "where", apply("<=" if typed < threshold else "<", column, number(typed)), level, written
+                )
             return written
         if factor.exponent.fixed and factor.exponent.value in (1, 0.5):
             return column if factor.exponent.value == 1 else apply("sqrt", column)
@@ -100,7 +106,9 @@ def _with_coefficient_in_bands(term: Term) -> Term:
     for position, factor in enumerate(term.factors):
         if isinstance(factor, Bands):
             constants = [term.coefficient, *factor.levels]
-            is_switch = {level.value for level in factor.levels} == {0, 1} and all(c.fixed for c in factor.levels)
+            is_switch = {level.value for level in factor.levels} == {0, 1} and all(
+                c.fixed for c in factor.levels
+            )
             if is_switch or all(c.fixed and significant(c.value, 8) == c.value for c in constants):
                 size = abs(term.coefficient.value)
                 levels = tuple(
@@ -140,7 +148,9 @@ def _factored(terms: tuple[Term, ...]) -> list[Term]:
         most = max(counts, key=lambda factor: (counts[factor], -factor.column))
         having = [term for term in terms if most in term.factors]
         common = [factor for factor in counts if all(factor in term.factors for term in having)]
-        inside = (Term(term.coefficient, tuple(f for f in term.factors if f not in common)) for term in having)
+        inside = (
+            Term(term.coefficient, tuple(f for f in term.factors if f not in common)) for term in having
+        )
         return [Term(UNIT, (*common, plain(*inside))), *_factored(tuple(t for t in terms if t not in having))]
     sizes = {abs(term.coefficient.value) if term.coefficient.fixed else None for term in terms}
     if len(terms) > 1 and len(sizes) == 1 and not sizes & {1, None} and terms[0].coefficient.value > 0:

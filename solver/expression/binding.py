@@ -87,8 +87,10 @@ def _is_near_miss(name: str, column: str) -> bool:
         return (len(name) > 1 and sorted(name) == sorted(column)) or (numbered_twin and name[1:] != "0")
     if name.rstrip("0_") == column:  # distance0, a place on the distance axis.
         return False
-    return column.startswith(name) or SequenceMatcher(None, name, column).ratio() >= 0.8 or (
-        sorted(name) == sorted(column)
+    return (
+        column.startswith(name)
+        or SequenceMatcher(None, name, column).ratio() >= 0.8
+        or (sorted(name) == sorted(column))
     )
 
 

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from functools import reduce
+from itertools import pairwise
 
 from solver.errors import InputError
 from solver.expression.evaluate import evaluate
@@ -121,7 +122,9 @@ class _Parser:
             elif operator := self.accept("*", "/", "and", "or"):
                 left = apply(operator, left, self.expression(binding))
             elif self.ahead.kind == "number":
-                raise self.error("a sign is missing before this number", "Write * to multiply, ^ for a power.")
+                raise self.error(
+                    "a sign is missing before this number", "Write * to multiply, ^ for a power."
+                )
             else:
                 left = apply("*", left, self.expression(PRODUCT))
         self.depth -= 1
@@ -203,4 +206,4 @@ class _Parser:
     def splits_a_number(self, call: Token) -> bool:
         """min(x, 6,000) must not be read as the least of x, 6 and 0."""
         pieces = self.source[call.position : self.ahead.position].split(",")
-        return any(a[-1:].isdigit() and b[:3].isdigit() for a, b in zip(pieces, pieces[1:], strict=False))
+        return any(a[-1:].isdigit() and b[:3].isdigit() for a, b in pairwise(pieces))

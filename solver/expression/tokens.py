@@ -77,7 +77,9 @@ def _can_stand_bare(name: str) -> bool:
     """Names such as "10ac" or "Distance (km)". One that reads as a formula, like "a*b", needs brackets."""
     if is_word(name) or not _WORD.search(name) or _NUMBER.fullmatch(name):
         return False
-    return not re.search(r"[-+*/^<>=,\[\"]", re.sub(r"\(.*\)$", "", name)) and name.split("(")[0] not in CALLABLE
+    return (
+        not re.search(r"[-+*/^<>=,\[\"]", re.sub(r"\(.*\)$", "", name)) and name.split("(")[0] not in CALLABLE
+    )
 
 
 def _next_tokens(
@@ -128,6 +130,9 @@ def _word_tokens(source: str, found: re.Match[str], known: Sequence[str]) -> Ite
 
 def _is_product_of_letters(word: str, known: Sequence[str]) -> bool:
     """Such as mx or axy, where x and y are columns."""
-    return 1 < len(word) < 4 and word.isalpha() and word not in CALLABLE and all(
-        canonical(letter, known) in known for letter in word[1:]
+    return (
+        1 < len(word) < 4
+        and word.isalpha()
+        and word not in CALLABLE
+        and all(canonical(letter, known) in known for letter in word[1:])
     )

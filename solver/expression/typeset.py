@@ -43,8 +43,8 @@ def _tex(node: Expression, least: int = 0) -> str:
             return f"{_tex(top, PRODUCT)}/{_tex(bottom)}"
         case "/", (top, bottom):
             return rf"\dfrac{{{_tex(top)}}}{{{_tex(bottom)}}}"
-        case "^", (base, power):
-            return f"{{{_tex(base, ATOM)}}}^{{{_tex(power)}}}"
+        case "^", (base, exponent):
+            return f"{{{_tex(base, ATOM)}}}^{{{_tex(exponent)}}}"
         case "sqrt", (inner,):
             return rf"\sqrt{{{_tex(inner)}}}"
         case operator, (left, right) if (own := binding(node)) < ATOM:

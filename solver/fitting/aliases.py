@@ -48,7 +48,9 @@ def tidied(model: Expression, samples: Samples, values: dict[str, float]) -> dic
     settled: list[str] = []
     for name in values:
         if values[name] < 0:
-            acceptable = (v for v in variants(name) if all(v[key] > 0 for key in (name, *settled)) and same(v))
+            acceptable = (
+                v for v in variants(name) if all(v[key] > 0 for key in (name, *settled)) and same(v)
+            )
             values = next(acceptable, values)
         if values[name] > 0:
             settled.append(name)

@@ -69,7 +69,10 @@ def find_pattern(fit: Fit) -> Pattern | None:
     for first, second in combinations(inputs, 2):
         found.append((explained(centred[first] * centred[second])[0], 3, Pattern("product", (first, second))))
     share, tries, pattern = max(found, key=lambda entry: entry[0], default=(0, 1, None))
-    if share > _WORTH_SAYING and chance_of(share, len(rows) - len(fit.parameters) - 2) * tries * len(inputs) < 5 * _CHANCE:
+    if (
+        share > _WORTH_SAYING
+        and chance_of(share, len(rows) - len(fit.parameters) - 2) * tries * len(inputs) < 5 * _CHANCE
+    ):
         return pattern
     return Pattern("growing noise") if growing else None
 

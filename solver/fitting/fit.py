@@ -38,7 +38,9 @@ def fit_model(model: Expression, samples: Samples, errors: Errors | None = None)
         )
     if errors != "relative" and is_linear(model, samples):
         return _fit_linear(model, samples, parameters)
-    fit = _assessed(model, samples, search(model, samples, parameters, errors or "absolute"), errors or "absolute")
+    fit = _assessed(
+        model, samples, search(model, samples, parameters, errors or "absolute"), errors or "absolute"
+    )
     if errors is None and 0 < samples.y.min() < samples.y.max() / _WIDE_SPAN and not fit.is_exact:
         try:
             relative = _assessed(model, samples, search(model, samples, parameters, "relative"), "relative")
@@ -72,7 +74,9 @@ def _log_likelihood(fit: Fit) -> float:
 
 def linear_parts(model: Expression, samples: Samples, parameters: list[str]) -> tuple[Array, Array]:
     """The part of a linear model that has no parameter, and its design matrix."""
-    return slopes_matrix(model, {**samples.inputs, **dict.fromkeys(parameters, 0.0)}, parameters, len(samples))
+    return slopes_matrix(
+        model, {**samples.inputs, **dict.fromkeys(parameters, 0.0)}, parameters, len(samples)
+    )
 
 
 def _fit_linear(model: Expression, samples: Samples, parameters: list[str]) -> Fit:
@@ -114,9 +118,13 @@ def _assessed(model: Expression, samples: Samples, optimum: Optimum, errors: Err
     if tangled := first_dependency(slopes, _INDISTINGUISHABLE):
         cautions.append(_cannot_tell([smooth[position] for position in tangled]))
     elif not optimum.converged:
-        drift = np.abs(np.linalg.norm(inverse_root(slopes), axis=1) / np.array([values[n] or 1 for n in smooth]))
+        drift = np.abs(
+            np.linalg.norm(inverse_root(slopes), axis=1) / np.array([values[n] or 1 for n in smooth])
+        )
         loose = [name for name, size in zip(smooth, drift, strict=True) if size > 0.2 * drift.max()]
-        cautions.append(f"The fit did not converge: {listed(loose)} kept drifting, so this shape may not suit.")
+        cautions.append(
+            f"The fit did not converge: {listed(loose)} kept drifting, so this shape may not suit."
+        )
     root = None
     if not cautions:
         root = np.zeros((len(values), len(smooth)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Array, unit_columns
+from solver.arrays import Array, triangle_of, unit_columns
 
 _DEPENDENT = 2e-14
 _SPLITTER = 2.0**27 + 1
@@ -21,7 +21,7 @@ class Solution:
 def first_dependency(design: Array, tolerance: float = _DEPENDENT) -> list[int]:
     """The first column that is a combination of earlier ones, last, after those. Empty if none is."""
     scaled = unit_columns(design)[0]
-    triangle = np.linalg.qr(scaled, mode="r")
+    triangle = triangle_of(scaled)
     sizes = np.linalg.norm(triangle, axis=0)
     for position in range(min(triangle.shape)):
         earlier = triangle[:position, :position]
@@ -34,7 +34,7 @@ def first_dependency(design: Array, tolerance: float = _DEPENDENT) -> list[int]:
 
 def inverse_root(design: Array) -> Array:
     scaled, scales = unit_columns(design)
-    return np.linalg.inv(np.linalg.qr(scaled, mode="r")) / scales[:, None]
+    return np.linalg.inv(triangle_of(scaled)) / scales[:, None]
 
 
 def solve_linear(design: Array, target: Array) -> Solution:

@@ -86,7 +86,9 @@ def _promising_points(projection: Projection) -> Array:
             break
     if not len(points):
         return points
-    tied = points[costs <= costs[0] * (1 + 1e-4) + 1e-14 * rms(projection.samples.y * projection.weights) ** 2]
+    tied = points[
+        costs <= costs[0] * (1 + 1e-4) + 1e-14 * rms(projection.samples.y * projection.weights) ** 2
+    ]
     slowest = min(tied, key=lambda p: frequency(projection.model, projection.samples, projection.values(p)))
     return np.vstack([slowest, _distinct(points, costs)[: _FINALISTS - 1]])
 
@@ -111,7 +113,9 @@ def refine(model: Expression, samples: Samples, start: dict[str, float], errors:
     return optimum
 
 
-def _polish(model: Expression, samples: Samples, start: dict[str, float], free: list[str], errors: Errors) -> Optimum:
+def _polish(
+    model: Expression, samples: Samples, start: dict[str, float], free: list[str], errors: Errors
+) -> Optimum:
     from scipy.optimize import least_squares  # Slow to import, and linear fits never need it.
 
     def known(point: Array) -> dict[str, float]:
@@ -129,7 +133,9 @@ def _polish(model: Expression, samples: Samples, start: dict[str, float], free: 
         if free and np.isfinite(point).all():
             tight = dict.fromkeys(("ftol", "xtol", "gtol"), 1e-15)
             most_steps = max(40, min(600, 2_000_000 // len(samples)))
-            done = least_squares(residuals, point, slopes, method="lm", x_scale="jac", max_nfev=most_steps, **tight)
+            done = least_squares(
+                residuals, point, slopes, method="lm", x_scale="jac", max_nfev=most_steps, **tight
+            )
             point, converged = done.x, done.status > 0
         left = residuals(point)
     return Optimum(known(point), float(left @ left) if np.max(np.abs(left)) < 1e120 else np.inf, converged)

@@ -17,7 +17,9 @@ _CELLS_AT_ONCE = 60_000  # Small enough to stay in the processor's cache.
 class Projection:
     """A model as a function of its non-linear parameters alone. Each row of `points` is one trial."""
 
-    def __init__(self, model: Expression, samples: Samples, parameters: Sequence[str], errors: Errors) -> None:
+    def __init__(
+        self, model: Expression, samples: Samples, parameters: Sequence[str], errors: Errors
+    ) -> None:
         self.model, self.samples, self.errors = model, samples, errors
         self.linear = linear_parameters(model, parameters)
         self.searched = [name for name in parameters if name not in self.linear]

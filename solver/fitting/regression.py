@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from solver.arrays import rms
+from solver.arrays import rms, triangle_of
 from solver.errors import InputError
 from solver.expression.nodes import Expression, Name, apply, names_in, total
 from solver.expression.printing import label
@@ -40,7 +40,9 @@ def independent_predictors(
     """Leave out those that cannot have a coefficient of their own, and say why."""
     columns = {predictor: samples.values_of(predictor) for predictor in predictors}
     require_rows(samples, 2, "a slope and an intercept")
-    fixed = [f"{label(p)} is always {readable(values[0])}" for p, values in columns.items() if not np.ptp(values)]
+    fixed = [
+        f"{label(p)} is always {readable(values[0])}" for p, values in columns.items() if not np.ptp(values)
+    ]
     kept = [predictor for predictor, values in columns.items() if np.ptp(values)]
     if not kept:
         raise InputError(
@@ -51,7 +53,7 @@ def independent_predictors(
     require_rows(samples, len(kept) + 1, f"an intercept and a slope for {listed(map(label, kept))}")
     design = np.column_stack([np.ones(len(samples)), *(columns[predictor] for predictor in kept)])
     if len(kept) > 8:  # R has the same dependencies, and is quick to search again and again.
-        design = np.linalg.qr(design, mode="r")
+        design = triangle_of(design)
     while tangled := first_dependency(design):
         *sources, derived = (label(kept[position - 1]) for position in tangled if position)
         notices.append(
@@ -60,7 +62,10 @@ def independent_predictors(
         )
         design = np.delete(design, tangled[-1], axis=1)
         del kept[tangled[-1] - 1]
-    return kept, notices if len(notices) < 6 else [*notices[:4], f"{len(notices) - 4} more were left out likewise."]
+    return kept, notices if len(notices) < 6 else [
+        *notices[:4],
+        f"{len(notices) - 4} more were left out likewise.",
+    ]
 
 
 def linear_model(predictors: Sequence[Expression]) -> Expression:
@@ -80,10 +85,14 @@ def _near_twins(fit: Fit, predictors: list[Expression]) -> list[str]:
         return []
     twins = []
     for predictor, parameter in zip(predictors, fit.parameters, strict=False):
-        error_if_alone = (fit.scatter or 0) / (np.std(fit.samples.values_of(predictor)) * len(fit.samples) ** 0.5)
+        error_if_alone = (fit.scatter or 0) / (
+            np.std(fit.samples.values_of(predictor)) * len(fit.samples) ** 0.5
+        )
         if (parameter.error or 0) > 10 * error_if_alone:
             twins.append(label(predictor))
-    return [f"{listed(twins)} move almost together, so their separate effects are uncertain."] if twins else []
+    return (
+        [f"{listed(twins)} move almost together, so their separate effects are uncertain."] if twins else []
+    )
 
 
 def redundant_parameters(fit: Fit, candidates: Sequence[str]) -> list[str]:

@@ -41,7 +41,9 @@ def _factors(node: Expression, power: int = 1) -> list[tuple[Expression, int]]:
 
 
 class _Drawing:
-    def __init__(self, samples: Samples, count: int, rng: np.random.Generator, kept: Mapping[str, float]) -> None:
+    def __init__(
+        self, samples: Samples, count: int, rng: np.random.Generator, kept: Mapping[str, float]
+    ) -> None:
         self.rng, self.shape = rng, (count, 1)
         # Each draw looks at its own few rows, so the draws together see them all.
         self.rows = rng.integers(len(samples), size=(count, _PROBE_ROWS))
@@ -75,7 +77,9 @@ class _Drawing:
         if self.is_known(node):
             return
         if isinstance(node, Name):
-            loosely = target * self.signs() * np.where(self.chance(0.8), self.decades(-1, 1), self.decades(-4, 3))
+            loosely = (
+                target * self.signs() * np.where(self.chance(0.8), self.decades(-1, 1), self.decades(-4, 3))
+            )
             self.values[node.name] = target if exactly else loosely
             return
         assert isinstance(node, Apply)
@@ -135,7 +139,9 @@ class _Drawing:
         reach = self.size_of(values) * self.decades(-2.5, 1)
         low, high = np.min(values, axis=1, keepdims=True), np.max(values, axis=1, keepdims=True)
         outside = np.where(self.chance(0.7), reach - low, -reach - high)
-        among = -np.where(self.chance(0.5), values[:, :1], self.rng.uniform(0, 1, self.shape) * (high - low) + low)
+        among = -np.where(
+            self.chance(0.5), values[:, :1], self.rng.uniform(0, 1, self.shape) * (high - low) + low
+        )
         return np.where(self.chance(0.5) & (high > low), among, np.where(self.chance(0.6), outside, reach))
 
     def fill_power(self, base: Expression, power: Expression, target: Array) -> None:
@@ -146,14 +152,18 @@ class _Drawing:
             return
         powers = self.value_of(power)
         if np.ptp(powers, axis=1).any():
-            self.fill(base, np.exp(self.signs(0.5) * self.decades(-1, 1.4) / self.size_of(powers)), exactly=True)
+            self.fill(
+                base, np.exp(self.signs(0.5) * self.decades(-1, 1.4) / self.size_of(powers)), exactly=True
+            )
         else:
             self.fill(base, np.abs(target) ** (1 / np.where(powers[:, :1] == 0, 1, powers[:, :1])))
 
     def fill_angle(self, angle: Expression) -> None:
         """Up to half a turn between samples: faster waves are aliases of slower ones."""
         fastest = np.pi * self.distinct
-        turn = np.where(self.chance(0.5), self.decades(-0.3, np.log10(fastest)), self.rng.uniform(0, fastest, self.shape))
+        turn = np.where(
+            self.chance(0.5), self.decades(-0.3, np.log10(fastest)), self.rng.uniform(0, fastest, self.shape)
+        )
         for term in sorted(operands_of(angle, "+") or [angle], key=self.by_readiness):
             is_phase = self.by_readiness(term) == (True, True)
             self.fill(term, self.rng.uniform(-np.pi, np.pi, self.shape) if is_phase else turn, exactly=True)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from solver.arrays import Array, resolution, rms, robust_spread, subsample, unit_columns
+from solver.arrays import Array, resolution, rms, robust_spread, subsample, triangle_of, unit_columns
 from solver.errors import InputError
 from solver.fitting.fit import is_linear, refit
 from solver.fitting.nonlinear import residual_slopes
@@ -32,8 +32,12 @@ def find_suspects(fit: Fit) -> Suspects:
     # A curved model is only locally linear, so look again from the fit without the strays.
     for _ in range(1 if fit.errors == "absolute" and is_linear(fit.model, samples) else 3):
         predicted = clean.equation.predict(samples.inputs, len(samples))
-        residuals = np.nan_to_num(misses(samples.y, predicted, fit.errors), nan=1e100, posinf=1e100, neginf=-1e100)
-        slopes = unit_columns(residual_slopes(fit.model, samples, clean.values, list(fit.values), fit.errors))[0]
+        residuals = np.nan_to_num(
+            misses(samples.y, predicted, fit.errors), nan=1e100, posinf=1e100, neginf=-1e100
+        )
+        slopes = unit_columns(
+            residual_slopes(fit.model, samples, clean.values, list(fit.values), fit.errors)
+        )[0]
         found = _strays(fit, slopes, residuals)
         if not found.any():
             return nothing
@@ -78,9 +82,11 @@ def _far_from_the_rest(design: Array, target: Array, floor: Array) -> tuple[Arra
     left = target - design @ _trimmed_fit(design[rows], target[rows])
     core = (count + size + 1) // 2
     spread = robust_spread(left) * (1 + 5 / (count - size))
-    trusted = np.abs(left) <= np.maximum(3 * np.maximum(spread, floor), np.partition(np.abs(left), core)[core])
+    trusted = np.abs(left) <= np.maximum(
+        3 * np.maximum(spread, floor), np.partition(np.abs(left), core)[core]
+    )
     for _ in range(20):
-        _, strengths, axes = np.linalg.svd(np.linalg.qr(design[trusted], mode="r"), full_matrices=False)
+        _, strengths, axes = np.linalg.svd(triangle_of(design[trusted]), full_matrices=False)
         known = strengths > 1e-13 * strengths.max(initial=0)
         whitened = design @ (axes[known].T / strengths[known])
         left = target - whitened @ (whitened[trusted].T @ target[trusted])

@@ -8,7 +8,16 @@ from importlib.resources import files
 from solver.expression.nodes import names_in
 from solver.expression.parse import parse
 from solver.game.formula import Formula, Variable
-from solver.game.tickets import SEAT_MARGIN, SOURCE, VIP_FACTOR, Aircraft, Mode, Pricing, TicketClass, classes_of
+from solver.game.tickets import (
+    SEAT_MARGIN,
+    SOURCE,
+    VIP_FACTOR,
+    Aircraft,
+    Mode,
+    Pricing,
+    TicketClass,
+    classes_of,
+)
 
 _VIP_DOUBT = (
     "The community's pages and code differ on the VIP multipliers (J 1.195 or 1.20, F 1.175 or 1.17). "
@@ -43,7 +52,11 @@ def _tickets(distance: Variable) -> Iterator[Formula]:
                     unit="$",
                     realism_text=_ticket_text(ticket, "realism", aircraft, pricing),
                     about=f"{title} of {'VIP ' * (aircraft == 'vip')}{ticket.name}"
-                    + (" per lb, before rounding down to a cent." if aircraft == "cargo" else ", before rounding down."),
+                    + (
+                        " per lb, before rounding down to a cent."
+                        if aircraft == "cargo"
+                        else ", before rounding down."
+                    ),
                     source=SOURCE,
                     doubts=_VIP_DOUBT if (aircraft, pricing) == ("vip", "optimal") else "",
                 )

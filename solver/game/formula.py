@@ -36,4 +36,6 @@ class Formula:
         return [variable.name for variable in self.variables]
 
     def expression(self, mode: Mode) -> Expression:
-        return parse(self.realism_text if mode == "realism" and self.realism_text else self.text, self.variable_names)
+        return parse(
+            self.realism_text if mode == "realism" and self.realism_text else self.text, self.variable_names
+        )

@@ -41,23 +41,47 @@ class TicketClass:
 
 
 SEATS = (
-    TicketClass("Y", "economy", Fraction(1), {"easy": ("0.4", "170"), "realism": ("0.3", "150")}, {"pax": "1.10", "vip": "1.22"}),
-    TicketClass("J", "business", Fraction(2), {"easy": ("0.8", "560"), "realism": ("0.6", "500")}, {"pax": "1.08", "vip": "1.195"}),
-    TicketClass("F", "first", Fraction(3), {"easy": ("1.2", "1200"), "realism": ("0.9", "1000")}, {"pax": "1.06", "vip": "1.17"}),
+    TicketClass(
+        "Y",
+        "economy",
+        Fraction(1),
+        {"easy": ("0.4", "170"), "realism": ("0.3", "150")},
+        {"pax": "1.10", "vip": "1.22"},
+    ),
+    TicketClass(
+        "J",
+        "business",
+        Fraction(2),
+        {"easy": ("0.8", "560"), "realism": ("0.6", "500")},
+        {"pax": "1.08", "vip": "1.195"},
+    ),
+    TicketClass(
+        "F",
+        "first",
+        Fraction(3),
+        {"easy": ("1.2", "1200"), "realism": ("0.9", "1000")},
+        {"pax": "1.06", "vip": "1.17"},
+    ),
 )
 CARGO = (
     TicketClass(
         "L",
         "large cargo",
         Fraction(10, 7),
-        {"easy": ("0.0948283724581252", "85.2045432642377"), "realism": ("0.0776321822039374", "85.0567600367807")},
+        {
+            "easy": ("0.0948283724581252", "85.2045432642377"),
+            "realism": ("0.0776321822039374", "85.0567600367807"),
+        },
         {"cargo": "1.10"},
     ),
     TicketClass(
         "H",
         "heavy cargo",
         Fraction(1),
-        {"easy": ("0.0689663577640275", "28.2981124272893"), "realism": ("0.0517742799409248", "24.6369915396414")},
+        {
+            "easy": ("0.0689663577640275", "28.2981124272893"),
+            "realism": ("0.0517742799409248", "24.6369915396414"),
+        },
         {"cargo": "1.08"},
     ),
 )

@@ -1,0 +1,129 @@
+"""The Discord client. It owns the store and the workers, and loads the cogs by name."""
+
+import asyncio
+import contextlib
+import logging
+import signal
+import sys
+from collections.abc import Awaitable, Callable
+
+import aiohttp
+import discord
+from discord.ext import commands
+
+from bot.sessions import Sessions
+from bot.settings import Settings, load_settings
+from bot.store.store import Store
+from bot.workers import Workers
+from solver.errors import InputError
+
+log = logging.getLogger(__name__)
+
+_COGS = (
+    "errors",
+    "components",
+    "actions",
+    "line",
+    "fit",
+    "game",
+    "data",
+    "formula",
+    "learn",
+    "help",
+    "upkeep",
+)
+_PERMISSIONS = discord.Permissions(view_channel=True, send_messages=True, embed_links=True, attach_files=True)
+_FAREWELL_SECONDS = 5
+_TOKEN_HELP = "Copy it from the Bot page of your Discord application into DISCORD_TOKEN in .env."
+
+Interaction = discord.Interaction["LabBot"]
+Route = Callable[[Interaction, str], Awaitable[None]]
+
+
+class LabBot(commands.AutoShardedBot):
+    def __init__(self, settings: Settings, shard_count: int | None) -> None:
+        super().__init__(
+            commands.when_mentioned,
+            help_command=None,
+            intents=discord.Intents(guilds=True),
+            allowed_mentions=discord.AllowedMentions.none(),
+            max_messages=None,
+            shard_count=shard_count,
+        )
+        self.settings = settings
+        self.store, self.workers, self.sessions = Store(settings.database), Workers(settings), Sessions()
+        self.routes: dict[str, Route] = {}  # By the first part of a component's custom id.
+        self.busy: set[asyncio.Task[object]] = set()  # Handlers that still owe someone an answer.
+
+    async def setup_hook(self) -> None:
+        await self.store.open()
+        await self.workers.start()
+        for name in _COGS:
+            if f"cogs.{name}" not in self.extensions:
+                await self.load_extension(f"cogs.{name}")
+        await self.tree.sync()
+        log.info(
+            "Invite the bot: %s", discord.utils.oauth_url(self.application_id or 0, permissions=_PERMISSIONS)
+        )
+
+    async def close(self) -> None:
+        await self.workers.close()
+        if self.busy:
+            await asyncio.wait(self.busy, timeout=_FAREWELL_SECONDS)
+        for name in list(self.extensions):
+            await self.unload_extension(name)
+        await self.store.close()
+        # discord.py's sharded close fails unless the gateway was set up, as after a refused token.
+        with contextlib.suppress(AttributeError):
+            await super().close()
+
+
+def create_bot(settings: Settings | None = None, shard_count: int | None = 1) -> LabBot:
+    """The bot, unconnected. With `shard_count` None, Discord says how many shards to run."""
+    return LabBot(settings or load_settings(), shard_count)
+
+
+class _TokenHider(logging.Formatter):
+    def __init__(self, token: str) -> None:
+        super().__init__("%(asctime)s %(levelname)s %(name)s: %(message)s")
+        self._token = token
+
+    def format(self, record: logging.LogRecord) -> str:
+        return super().format(record).replace(self._token, "[token]")
+
+
+def serve() -> None:
+    settings = load_settings()
+    token = settings.token.get_secret_value().strip() if settings.token else ""
+    if not token:
+        raise InputError("There is no bot token.", hint=_TOKEN_HELP)
+    if not (token.isascii() and token.isprintable()):
+        raise InputError("The bot token has characters that no token has.", hint=_TOKEN_HELP)
+    discord.VoiceClient.warn_nacl = discord.VoiceClient.warn_dave = False
+    discord.utils.setup_logging(formatter=_TokenHider(token), level=logging.INFO)
+    logging.getLogger("discord.client").setLevel(logging.WARNING)
+    try:
+        asyncio.run(_connect(create_bot(settings, shard_count=None), token))
+    except discord.LoginFailure:
+        raise InputError("Discord rejected the bot token.", hint=f"Reset it. {_TOKEN_HELP}") from None
+    except (aiohttp.ClientError, TimeoutError):
+        raise InputError("I cannot reach Discord.", hint="Check this machine's connection.") from None
+
+
+async def _connect(bot: LabBot, token: str) -> None:
+    async with bot:
+        connection = asyncio.create_task(bot.start(token))
+        stop = asyncio.create_task(stop_signal())
+        await asyncio.wait([connection, stop], return_when=asyncio.FIRST_COMPLETED)
+        if connection.done():
+            connection.result()
+        log.info("Closing")
+
+
+async def stop_signal() -> None:
+    """Wait for SIGTERM or Ctrl-C. Left alone, discord.py skips close() on the one and PID 1 ignores it."""
+    stop = asyncio.Event()
+    if sys.platform != "win32":
+        for number in (signal.SIGTERM, signal.SIGINT):
+            asyncio.get_running_loop().add_signal_handler(number, stop.set)
+    await stop.wait()

@@ -1,0 +1,69 @@
+"""The real bot in a simulated Discord, served on loopback."""
+
+import asyncio
+import tempfile
+import webbrowser
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
+from importlib.resources import files
+from pathlib import Path
+
+import discord
+import simcord
+from simcord.preview import Preview
+
+from bot.client import create_bot, stop_signal
+from bot.guide import example_files
+from bot.settings import load_settings
+from solver.errors import InputError
+
+_WELCOME = (
+    "This is am4lab in a simulated Discord: nothing leaves your machine, and nothing is kept. "
+    "The example files are simulated too. Type / below, and try /fit dataset:fares, "
+    "/discover dataset:flights, /learn or /help."
+)
+
+
+@asynccontextmanager
+async def demo_preview(port: int | None = None) -> AsyncIterator[Preview]:
+    with tempfile.TemporaryDirectory() as folder:
+        settings = load_settings().model_copy(update={"data_dir": Path(folder)})
+        bot = create_bot(settings)
+        try:
+            async with simcord.run(bot, settle_timeout=2 * settings.job_seconds, check_errors=False) as env:
+                guild = env.create_guild("Demo alliance")
+                manager = guild.create_role("Manager", permissions=discord.Permissions(manage_guild=True))
+                channel, you = (
+                    guild.create_text_channel("lab"),
+                    guild.add_member(env.create_user("you"), roles=[manager]),
+                )
+                setup = guild.create_text_channel("setup")
+                for name, data in example_files().items():
+                    await you.slash(setup, "data import", name=Path(name).stem, file=(name, data))
+                await you.send(channel, _WELCOME)
+                async with env.preview(channel, viewers=[you], layout="channel", port=port) as preview:
+                    yield preview
+        finally:
+            await bot.close()
+
+
+def serve_demo(port: int | None, open_browser: bool) -> None:
+    async def serve() -> None:
+        async with demo_preview(port) as preview:
+            print(
+                f"The demo is at {preview.url}\nExample files to attach: {files('bot') / 'examples'}\nCtrl-C stops it.",
+                flush=True,
+            )
+            if open_browser:
+                await asyncio.to_thread(webbrowser.open, preview.url)
+            await asyncio.wait(
+                [asyncio.create_task(wait) for wait in (stop_signal(), preview.wait_closed())],
+                return_when=asyncio.FIRST_COMPLETED,
+            )
+
+    try:
+        asyncio.run(serve())
+    except (OSError, simcord.SetupError) as error:
+        raise InputError(
+            f"The demo cannot start: {error}.", hint="If the port is taken, leave out --port."
+        ) from error

@@ -1,0 +1,62 @@
+"""One working example of every command, and the example files that they use."""
+
+from dataclasses import dataclass, field
+from importlib.resources import files
+
+EXAMPLE_FILES = {
+    "fares.csv": "economy prices, with one typo",
+    "flights.csv": "contribution from 252 flights",
+    "upkeep.csv": "a cost that grows exponentially",
+}
+
+
+def example_files() -> dict[str, bytes]:
+    """All simulated."""
+    return {name: files("bot").joinpath("examples", name).read_bytes() for name in EXAMPLE_FILES}
+
+
+@dataclass(frozen=True)
+class Example:
+    purpose: str
+    command: str
+    options: dict[str, str] = field(default_factory=dict)
+
+    def __str__(self) -> str:
+        return " ".join([f"/{self.command}", *(f"{name}:{value}" for name, value in self.options.items())])
+
+
+# Each topic's examples work when they are run in order.
+TOPICS = {
+    "Find a formula": [
+        Example("From two points", "line", {"x1": "1000 km", "y1": "$570", "x2": "2000 km", "y2": "$970"}),
+        Example("From a table", "fit", {"file": "fares.csv"}),
+        Example("With a model of your own", "fit", {"file": "upkeep.csv", "model": "a*b^lounges"}),
+        Example("With no model at all", "discover", {"file": "flights.csv"}),
+    ],
+    "Prices": [
+        Example("What to charge", "price", {"distance": "9630"}),
+        Example("How far for a price", "solve-distance", {"price": "6900", "seat": "Y"}),
+        Example("Which class pays best", "compare"),
+    ],
+    "Shared samples": [
+        Example("Start a dataset", "data create", {"name": "trips", "columns": "distance, ci, contribution"}),
+        Example("Add a sample", "data add", {"name": "trips", "values": "4200 100 53"}),
+        Example("Add a file", "data import", {"name": "trips", "file": "flights.csv"}),
+        Example("See them all", "data list"),
+        Example("A summary to pin", "data show", {"name": "trips"}),
+        Example("Download it", "data export", {"name": "trips"}),
+        Example("Remove a row", "data remove", {"name": "trips", "row": "1"}),
+        Example("Delete it", "data delete", {"name": "trips"}),
+        Example("Undo that", "data restore", {"name": "trips"}),
+        Example("Erase your identity", "data forget-me"),
+    ],
+    "The formula book": [
+        Example("What is in it", "formula list"),
+        Example("Read one", "formula show", {"name": "contribution"}),
+        Example("Put numbers in", "formula use", {"name": "speed", "values": "base_speed=1000 speed=650"}),
+        Example("Has the game changed?", "formula check", {"name": "contribution", "file": "flights.csv"}),
+        Example("Keep your own", "formula save", {"name": "crew", "formula": "12*planes + 400"}),
+        Example("Drop it", "formula delete", {"name": "crew"}),
+    ],
+    "Learn": [Example("The method, in short lessons", "learn"), Example("This page", "help")],
+}

@@ -1,0 +1,135 @@
+"""Exercises on straight lines. Seed 0 gives the community's worked case; any other, fresh numbers."""
+
+from fractions import Fraction
+from random import Random
+
+from solver.course.exercise import Exercise, Slip
+from solver.line import Line, Point
+from solver.steps import line_working, rearrangement
+from solver.wording import exact
+
+_SWAPPED = "You have swapped m and c. m multiplies the distance; c stands alone."
+
+
+def _fare(seed: int, is_business: bool = False) -> tuple[Line, Point, Point, Point]:
+    """A line, two points on it, and a far one to solve for."""
+    if seed == 0:
+        slope, base, *distances = (8, 560, 1300, 4200, 11800) if is_business else (4, 170, 1000, 2000, 16825)
+    else:
+        draw = Random(seed).randint
+        slope, base = draw(2, 9) + 4 * is_business, 20 * draw(6, 15) + 400 * is_business
+        distances = [100 * draw(5, 15), 100 * draw(20, 45), 100 * draw(60, 180)]
+    line = Line(Fraction(slope, 10), Fraction(base))
+    first, second, far = ((Fraction(x), line.at(x)) for x in distances)
+    return line, first, second, far
+
+
+def _flight(point: Point) -> str:
+    return f"{exact(point[0])} km costs ${exact(point[1])}"
+
+
+def equation(seed: int) -> Exercise:
+    line, (x, y), *_ = _fare(seed)
+    return Exercise(
+        f"An economy ticket costs y = {line.written()}. What does a flight of {exact(x)} km cost?",
+        {"Price": y},
+        f"y = {exact(line.slope)} × {x} + {line.intercept} = {exact(y, False)}",
+        [
+            Slip((line.slope * x,), "That is only the part for distance. Add c, the base fare."),
+            Slip((line.intercept * x + line.slope,), _SWAPPED),
+            Slip((line.slope * (x + line.intercept),), "Multiply first, and add c afterwards."),
+        ],
+        lines={"economy": line},
+    )
+
+
+def slope(seed: int) -> Exercise:
+    line, red, blue, _ = _fare(seed)
+    return Exercise(
+        f"{_flight(red)}, and {_flight(blue)}. What is the slope?",
+        {"Slope m": line.slope},
+        line_working(red, blue).partition("\nc =")[0],
+        [
+            Slip((1 / line.slope,), "That is run over rise. The slope is rise over run: dollars per km."),
+            Slip((-line.slope,), "Subtract in the same order on top and underneath."),
+            *(
+                Slip((y / x,), "That is one price over one distance. Use the changes between the two points.")
+                for x, y in (red, blue)
+            ),
+        ],
+        points=[red, blue],
+    )
+
+
+def intercept(seed: int) -> Exercise:
+    line, red, blue, _ = _fare(seed)
+    return Exercise(
+        f"The slope is {exact(line.slope)}, and {_flight(red)}. What is the intercept?",
+        {"Intercept c": line.intercept},
+        line_working(red, blue),
+        [
+            Slip((line.slope,), "That is m. c is what is left of the price without the part for distance."),
+            Slip((red[1] + line.slope * red[0],), "Subtract m × x from the price, rather than adding it."),
+            Slip((red[0] - line.slope * red[1],), "x and y are swapped: start from the price."),
+            Slip((-line.intercept,), "The other way round: the price less m × x."),
+        ],
+        points=[red, blue],
+    )
+
+
+def _distance_slips(line: Line, price: Fraction) -> list[tuple[Fraction, str]]:
+    return [
+        (price / line.slope, "Take the base fare off the price before you divide."),
+        ((price + line.intercept) / line.slope, "Subtract c, rather than adding it."),
+        ((price - line.intercept) * line.slope, "Divide by m, rather than multiplying."),
+        (line.at(price), "You put the price in as x. It is y."),
+    ]
+
+
+def distance(seed: int) -> Exercise:
+    line, _, _, (x, y) = _fare(seed)
+    return Exercise(
+        f"With y = {line.written()}, how far must you fly to charge ${exact(y)}?",
+        {"Distance": x},
+        rearrangement(line, y),
+        [Slip((value,), hint) for value, hint in _distance_slips(line, y)],
+        lines={"economy": line},
+    )
+
+
+def business(seed: int) -> Exercise:
+    line, red, blue, (x, y) = _fare(seed, is_business=True)
+    return Exercise(
+        f"In business class {_flight(red)}, and {_flight(blue)}. Find m and c, and the distance that costs ${exact(y)}.",
+        {"Slope m": line.slope, "Intercept c": line.intercept, "Distance": x},
+        f"{line_working(red, blue)}\n\n{rearrangement(line, y)}",
+        [
+            Slip((line.intercept, line.slope, None), _SWAPPED),
+            Slip((1 / line.slope, None, None), "Your m is run over rise. The slope is rise over run."),
+            *(Slip((line.slope, line.intercept, value), hint) for value, hint in _distance_slips(line, y)),
+        ],
+        points=[red, blue],
+    )
+
+
+def per_space(seed: int) -> Exercise:
+    seat = _fare(seed, is_business=True)[0]
+    each = seat.scaled(Fraction(1, 2))
+    economy = Line(
+        each.slope,
+        _fare(seed)[0].intercept if seed == 0 else each.intercept - 10 * Random(seed).randint(5, 15),
+    )
+    lead = each.intercept - economy.intercept
+    return Exercise(
+        f"Business is y = {seat.written()} and takes 2 spaces. Economy is y = {economy.written()} and takes 1. "
+        "What is the business line per space, and how many dollars more does it earn?",
+        {"Slope per space": each.slope, "Intercept per space": each.intercept, "Dollars above economy": lead},
+        f"({seat.written()}) / 2 = {each.written()}\nThe slopes are equal, so the gap is\n"
+        f"{each.intercept} - {economy.intercept} = {lead} at every distance.",
+        [
+            Slip((each.slope, seat.intercept, None), "Divide the whole line by 2: the intercept too."),
+            Slip((2 * seat.slope, None, None), "Divide by the space, rather than multiplying."),
+            Slip((each.intercept, each.slope, None), _SWAPPED),
+        ],
+        lines={"economy": economy, "business seat": seat, "per space": each},
+    )
