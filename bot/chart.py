@@ -7,6 +7,8 @@ from numpy.typing import ArrayLike
 
 Colour = Literal["blue", "orange", "green", "yellow", "purple", "red", "grey"]
 SERIES: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "yellow", "red", "grey")
+Dashes = Literal["-", "--", "-.", ":"]
+DASHES: tuple[Dashes, ...] = ("-", "--", "-.")
 
 
 @dataclass(frozen=True)
@@ -26,7 +28,7 @@ class Curve:
     y: ArrayLike
     colour: Colour = "orange"
     label: str = ""
-    dashes: Literal["-", "--", ":", "-."] = "-"
+    dashes: Dashes = "-"
     sets_view: bool = True
 
 

@@ -5,7 +5,8 @@ import contextlib
 import logging
 import signal
 import sys
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Coroutine
+from typing import Any
 
 import aiohttp
 import discord
@@ -112,18 +113,22 @@ def serve() -> None:
 
 async def _connect(bot: LabBot, token: str) -> None:
     async with bot:
-        connection = asyncio.create_task(bot.start(token))
-        stop = asyncio.create_task(stop_signal())
-        await asyncio.wait([connection, stop], return_when=asyncio.FIRST_COMPLETED)
-        if connection.done():
-            connection.result()
-        log.info("Closing")
+        await run_until_stopped(bot, bot.start(token))
 
 
-async def stop_signal() -> None:
-    """Wait for SIGTERM or Ctrl-C. Left alone, discord.py skips close() on the one and PID 1 ignores it."""
-    stop = asyncio.Event()
-    if sys.platform != "win32":
-        for number in (signal.SIGTERM, signal.SIGINT):
-            asyncio.get_running_loop().add_signal_handler(number, stop.set)
-    await stop.wait()
+async def run_until_stopped(bot: LabBot, serving: Coroutine[Any, Any, Any]) -> None:
+    """Close the bot on SIGTERM or Ctrl-C. Left alone, discord.py skips close(), and PID 1 ignores the signal."""
+    task, stop, loop = asyncio.create_task(serving), asyncio.Event(), asyncio.get_running_loop()
+    signals = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGINT)
+    for number in signals:
+        loop.add_signal_handler(number, stop.set)
+    task.add_done_callback(lambda _: stop.set())
+    try:
+        await stop.wait()
+        if task.done():
+            task.result()
+    finally:
+        await bot.close()
+        task.cancel()
+        for number in signals:
+            loop.remove_signal_handler(number)

@@ -12,7 +12,7 @@ import discord
 import simcord
 from simcord.preview import Preview
 
-from bot.client import create_bot, stop_signal
+from bot.client import LabBot, create_bot, run_until_stopped
 from bot.guide import example_files
 from bot.settings import load_settings
 from solver.errors import InputError
@@ -25,12 +25,13 @@ _WELCOME = (
 
 
 @asynccontextmanager
-async def demo_preview(port: int | None = None) -> AsyncIterator[Preview]:
+async def demo_preview(port: int | None = None) -> AsyncIterator[tuple[LabBot, Preview]]:
     with tempfile.TemporaryDirectory() as folder:
         settings = load_settings().model_copy(update={"data_dir": Path(folder)})
         bot = create_bot(settings)
         try:
             async with simcord.run(bot, settle_timeout=2 * settings.job_seconds, check_errors=False) as env:
+                env.backend.bot_user.name = "am4lab"
                 guild = env.create_guild("Demo alliance")
                 manager = guild.create_role("Manager", permissions=discord.Permissions(manage_guild=True))
                 channel, you = (
@@ -42,24 +43,21 @@ async def demo_preview(port: int | None = None) -> AsyncIterator[Preview]:
                     await you.slash(setup, "data import", name=Path(name).stem, file=(name, data))
                 await you.send(channel, _WELCOME)
                 async with env.preview(channel, viewers=[you], layout="channel", port=port) as preview:
-                    yield preview
+                    yield bot, preview
         finally:
             await bot.close()
 
 
 def serve_demo(port: int | None, open_browser: bool) -> None:
     async def serve() -> None:
-        async with demo_preview(port) as preview:
+        async with demo_preview(port) as (bot, preview):
             print(
                 f"The demo is at {preview.url}\nExample files to attach: {files('bot') / 'examples'}\nCtrl-C stops it.",
                 flush=True,
             )
             if open_browser:
                 await asyncio.to_thread(webbrowser.open, preview.url)
-            await asyncio.wait(
-                [asyncio.create_task(wait) for wait in (stop_signal(), preview.wait_closed())],
-                return_when=asyncio.FIRST_COMPLETED,
-            )
+            await run_until_stopped(bot, preview.wait_closed())
 
     try:
         asyncio.run(serve())

@@ -17,7 +17,7 @@ class Settings(BaseSettings):
     data_dir: Path = Path("am4lab-data")
     workers: int = Field(2, ge=2, le=64)  # At least two, so that a search never takes the last.
     job_seconds: float = Field(60, gt=0)
-    job_memory_mb: int = Field(1500, ge=100)
+    job_memory_mb: int = Field(1000, ge=200)
     queue_size: int = Field(100, ge=1)
 
     @property

@@ -4,8 +4,13 @@ import contextlib
 import gc
 import os
 import sys
+import threading
+import time
 from ctypes import c_double
+from pathlib import Path
 from typing import Any
+
+OUT_OF_MEMORY = 86  # An exit code.
 
 
 def prepare(progress_share: c_double, memory_mb: int) -> None:
@@ -23,10 +28,22 @@ def prepare(progress_share: c_double, memory_mb: int) -> None:
     gc.freeze()
     gc.set_threshold(200_000)
     if sys.platform == "linux":
-        import resource
+        _cap_memory(memory_mb << 20)
 
-        with contextlib.suppress(ValueError):  # The host has already set a lower limit.
-            resource.setrlimit(resource.RLIMIT_DATA, (memory_mb << 20, memory_mb << 20))
+
+def _cap_memory(most: int) -> None:
+    """Python can hang when it runs out of memory bit by bit, so a watcher ends the process before that."""
+    import resource
+
+    def watch() -> None:
+        while int(Path("/proc/self/statm").read_text().split()[1]) * resource.getpagesize() < most:
+            time.sleep(0.1)
+        os._exit(OUT_OF_MEMORY)
+
+    threading.Thread(target=watch, daemon=True).start()
+    # For one huge allocation, which the watcher would see too late.
+    with contextlib.suppress(ValueError):  # The host has already set a lower limit.
+        resource.setrlimit(resource.RLIMIT_DATA, (2 * most + (512 << 20),) * 2)
 
 
 def run(job: Any) -> Any:

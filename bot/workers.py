@@ -85,9 +85,12 @@ class Workers:
                 raise InputError(
                     f"That took over {self._settings.job_seconds:g} s, so I stopped it.", hint=_SMALLER
                 ) from None
-            except MemoryError:
-                raise InputError("That needed more memory than one job may use.", hint=_SMALLER) from None
-            except (ProcessExpired, BrokenProcessPool) as error:
+            except (MemoryError, ProcessExpired, BrokenProcessPool) as error:
+                if (
+                    isinstance(error, MemoryError)
+                    or getattr(error, "exitcode", 0) == worker_process.OUT_OF_MEMORY
+                ):
+                    raise InputError("That needed more memory than one job may use.", hint=_SMALLER) from None
                 log.warning("A worker died during %s: %r", job.function.__name__, error)
                 raise InputError(
                     "The calculation stopped unexpectedly.",

@@ -94,7 +94,10 @@ def stands_alone(residuals: Array, orderings: Iterable[Array]) -> Array:
     for along in orderings:
         order = np.argsort(along, kind="stable")
         ordered = residuals[order]
-        windows = np.clip(np.arange(len(order)) - 2, 0, len(order) - 5)
-        local = np.median(sliding_window_view(ordered, 5), axis=1)[windows]
-        alone[order] &= np.abs(ordered - local) > 0.7 * np.abs(ordered)
+        alone[order] &= np.abs(ordered - running_median(ordered)) > 0.7 * np.abs(ordered)
     return alone
+
+
+def running_median(values: Array) -> Array:
+    windows = np.clip(np.arange(len(values)) - 2, 0, len(values) - 5)
+    return np.sort(sliding_window_view(values, 5), axis=1)[windows, 2]

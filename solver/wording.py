@@ -57,6 +57,7 @@ def with_margin(value: float, margin: float) -> str:
 
 def with_unit(number: str, unit: str) -> str:
     if unit and unit in CURRENCIES:
+        number += "0" * (number[-2:-1] == ".")
         return f"-{unit}{number[1:]}" if number.startswith("-") else unit + number
     return f"{number} {unit}".strip()
 

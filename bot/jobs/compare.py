@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from fractions import Fraction
 
-from bot.chart import SERIES, Chart, Curve, Layer, Note, Panel, Points
+from bot.chart import DASHES, SERIES, Chart, Curve, Layer, Note, Panel, Points
 from bot.jobs.mode import ModeChoice
 from bot.jobs.price import AIRCRAFT_NAMES
 from bot.jobs.solve_distance import read_one_variable_formula
@@ -102,18 +102,30 @@ def _chart(lines: dict[str, Line], crossings: list[Fraction]) -> Chart:
     """Each line less the first: the lines themselves are too nearly parallel to tell apart."""
     base_name, base = next(iter(lines.items()))
     shown = [x for x in crossings if x < 10 * LONGEST_ROUTE]
-    ends = [Fraction(0), max([Fraction(LONGEST_ROUTE), *(x * Fraction(11, 10) for x in shown)])]
-    layers: list[Layer] = []
-    for (name, line), colour, dashes in zip(lines.items(), SERIES, ("-", "--", "-."), strict=False):
-        lead = [float(line.at(x) - base.at(x)) for x in ends]
-        layers.append(Curve(list(map(float, ends)), lead, colour, name, dashes))  # type: ignore[arg-type]
-    for x, side in zip(shown, ("below", "above", "right"), strict=False):
+
+    def curves(*ends: Fraction) -> list[Layer]:
+        return [
+            Curve(
+                list(map(float, ends)), [float(line.at(x) - base.at(x)) for x in ends], colour, name, dashes
+            )
+            for (name, line), colour, dashes in zip(lines.items(), SERIES, DASHES, strict=False)
+        ]
+
+    marks: list[Layer] = []
+    for x in shown:
         values = [line.at(x) for line in lines.values()]
         height = float(max(values, key=values.count) - base.at(x))
-        layers.append(Points([float(x)], [height], "grey", marker="D"))
-        layers.append(Note(float(x), height, readable(float(x), 5), side=side))  # type: ignore[arg-type]
-    crossed = (
-        f"cross at {listed(readable(float(x), 6) for x in crossings)} km" if crossings else "never cross"
-    )
-    alt = f"Earnings per space of {listed(lines)}, each less {base_name}. They {crossed}."
-    return Chart(alt, Panel(layers, "distance (km)", f"$ per space, above {base_name}"))
+        marks.append(Points([float(x)], [height], "grey", marker="D"))
+        marks.append(Note(float(x), height, readable(float(x), 6), side="above" if height >= 0 else "left"))
+    whole = curves(Fraction(0), max([Fraction(LONGEST_ROUTE), *(x * Fraction(11, 10) for x in shown)]))
+    closer: tuple[Panel, ...] = ()
+    if len(shown) > 1:
+        margin = (shown[-1] - shown[0]) / 3
+        closer = (
+            Panel([*curves(shown[0] - margin, shown[-1] + margin), *marks], "close-up of the crossovers"),
+        )
+    places = listed(readable(float(x), 6) for x in crossings)
+    alt = f"Earnings per space of {listed(lines)}, each less {base_name}. "
+    alt += f"They cross at {places} km." if crossings else "They never cross."
+    main = Panel(whole if closer else whole + marks, "distance (km)", f"$ per space, above {base_name}")
+    return Chart(alt, main, small=closer)

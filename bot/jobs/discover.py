@@ -46,7 +46,7 @@ def run_discover(request: DiscoverRequest) -> Report:
     pattern = find_pattern(fit) if law.inputs else None
     is_rough = words.is_rough(law, fit, pattern is not None and pattern.kind != "growing noise")
     rivals = [other for entry, other in zip(found.laws, fits, strict=True) if entry.standing == "rival"]
-    unused = [name for name in names_in(*inputs) if name not in fit.samples.inputs]
+    unused = [name for name in names_in(*found.inputs) if name not in fit.samples.inputs]
 
     summary = words.verdict(law, fit, unit, unused, is_rough, len(samples), request.unrounded)
     notices = []

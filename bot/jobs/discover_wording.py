@@ -1,6 +1,7 @@
 """A discovered law in plain words."""
 
 import math
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 import numpy as np
@@ -55,6 +56,7 @@ def verdict(
         sentences = [
             f"No clean law fits. Use this only as a guide: it misses a row it has not seen by {miss}, typically."
         ]
+        sentences += _disagreeing_twins(fit)
     elif law.noise.kind == "exact":
         sentences = [f"It gives {len(fit.samples):,} of {counted(row_count, 'row')} exactly."]
     else:
@@ -63,7 +65,21 @@ def verdict(
         sentences.append(f"The round numbers hold up: {_evidence(law, fit, unit, row_count)}.")
     if row_count < 12 and law.noise.kind != "exact":
         sentences.append("These are few rows, so treat it as a first guess.")
-    return sentences + ([f"No effect found from {listed(unused, 'or')}."] if unused else [])
+    return sentences + ([f"No effect found from {listed(unused, 'or')}."] if unused and not rough else [])
+
+
+def _disagreeing_twins(fit: Fit) -> list[str]:
+    """Rows that no formula of these columns could both meet."""
+    twins = defaultdict(list)
+    for y, *inputs in zip(fit.samples.y.tolist(), *fit.samples.inputs.values(), strict=True):
+        twins[tuple(inputs)].append(y)
+    ratio = max((max(ys) / min(ys) for ys in twins.values() if min(ys) > 0), default=1)
+    if ratio < 2:
+        return []
+    return [
+        f"Rows with the same {listed(fit.samples.inputs)} differ by up to a factor of {readable(ratio, 2)}, "
+        "so something else matters too. Try keeping like rows together with where."
+    ]
 
 
 def _noise(law: Law, unit: str) -> str:

@@ -17,7 +17,7 @@ from solver.fitting.diagnostics import find_pattern
 from solver.fitting.fit import is_linear
 from solver.fitting.regression import coefficient_name, parameter_label, redundant_parameters
 from solver.fitting.suspects import find_suspects
-from solver.result import Fit
+from solver.result import Fit, margin_factor
 from solver.steps import MOST_COLUMNS
 from solver.wording import listed, shortened
 
@@ -118,7 +118,8 @@ def run_fit(request: TableRequest) -> Report:
 def _loose_parameters(fit: Fit) -> list[str]:
     if fit.is_exact:
         return []
-    loose = [p.name for p in fit.parameters if p.error is not None and p.error > abs(p.value) / 2]
+    weak = [p for p in fit.parameters if p.error and p.error * margin_factor(fit.freedom) > abs(p.value)]
+    loose = [p.name for p in weak if not words.is_wide_multiplier(fit, p)]
     return [f"These rows barely fix {listed(loose)}: the interval includes zero."] if loose else []
 
 

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 
 from bot.chart import SERIES, Band, Chart, Curve, Layer, Note, Panel, Points
-from solver.arrays import Array
+from solver.arrays import Array, roundest_between
 from solver.expression.nodes import Apply, Expression, Name, names_in, rewrite
 from solver.expression.printing import label
 from solver.result import Equation, Fit, misses
 from solver.samples import Samples
 from solver.table import Table
-from solver.wording import counted, listed, readable, significant
+from solver.wording import counted, listed, readable
 
 MOST_PANELS = 9
 _GRID = 300
@@ -60,15 +60,13 @@ class FitPicture:
     def __init__(
         self, fit: Fit, samples: Samples, suspects: Array, table: Table, hide_suspects: bool = False
     ) -> None:
-        self.fit, self.samples, self.suspects, self.table = fit, samples, suspects, table
+        self.fit, self.samples, self.table = fit, samples, table
         self.equation, self.name = fit.equation, label(samples.response)
         self.predicted = self.equation.predict(samples.inputs, len(samples))
         self.is_relative = fit.errors == "relative"
-        self.misses = (
-            np.zeros(len(samples))
-            if fit.is_exact and samples is fit.samples
-            else (misses(samples.y, self.predicted, fit.errors))
-        )
+        self.misses = misses(samples.y, self.predicted, fit.errors)
+        self.misses[np.abs(self.misses) < 100 * fit.rounding_noise] = 0
+        self.suspects = suspects[np.argsort(-np.abs(self.misses[suspects]))] if hide_suspects else suspects
         self.ordinary = np.ones(len(samples), bool)
         self.ordinary[suspects] = False
         self.suspects_set_view = not hide_suspects
@@ -95,16 +93,15 @@ class FitPicture:
         return layers
 
     def strip(self, x: Array, main: Panel) -> Panel:
+        strip = replace(main, y_label="miss (observed − fitted)", log_y=False, zero_line=True)
+        if not self.is_relative:
+            return replace(strip, layers=self.points(x, self.misses, named=True))
         with np.errstate(over="ignore"):
-            shown = np.expm1(self.misses) if self.is_relative else self.misses
-        return replace(
-            main,
-            layers=self.points(x, shown, named=True),
-            y_label="miss (observed − fitted)",
-            log_y=False,
-            y_is_share=self.is_relative,
-            zero_line=True,
-        )
+            ratios = np.exp(self.misses)
+        if not spans_decades(ratios[self.ordinary], 10):
+            return replace(strip, layers=self.points(x, ratios - 1, named=True), y_is_share=True)
+        layers = [*self.points(x, ratios, named=True), Curve([x.min(), x.max()], [1, 1], "grey")]
+        return replace(strip, layers=layers, y_label="observed ÷ fitted", log_y=True, zero_line=False)
 
     def alt(self, what: str) -> str:
         lines = self.samples.lines[self.suspects].tolist()
@@ -152,37 +149,21 @@ class FitPicture:
     def family(self, across: str, other: str) -> Chart:
         """Two inputs: one along the axis, and a curve for low, middle and high values of the other."""
         x, second = self.samples.inputs[across], self.samples.inputs[other]
-        distinct = np.unique(second)
-        levels = distinct
-        if len(distinct) > 3:
-            levels = np.unique([significant(v, 1) for v in np.quantile(second, [1 / 6, 1 / 2, 5 / 6])])
-            levels = (
-                levels if len(levels) == 3 else np.quantile(second, [1 / 6, 1 / 2, 5 / 6], method="nearest")
-            )
-        nearest = (
-            np.argmin(np.abs(second[:, None] - levels), axis=1)
-            if second.dtype != object
-            else np.searchsorted(levels, second)
-        )
+        levels, nearest = np.unique(second, return_inverse=True)
+        sign = "=" if len(levels) <= 3 else "≈"
+        if len(levels) > 3:
+            slack = 0.06 * np.ptp(second)
+            middles = np.quantile(second, [1 / 6, 1 / 2, 5 / 6])
+            levels = np.unique([max(roundest_between(v - slack, v + slack), second.min()) for v in middles])
+            nearest = np.argmin(np.abs(second[:, None] - levels), axis=1)
         grid = np.linspace(x.min(), x.max(), 2 * _GRID)
         layers = self.points(x, self.samples.y, ordinary=False)
         for n, (level, colour, marker) in enumerate(zip(levels, SERIES, "os^", strict=False)):
             rows = (nearest == n) & self.ordinary
-            sign = "≈" if len(distinct) > 3 else "="
-            key = level if second.dtype == object else readable(level, 3)
-            layers.append(
-                Points(
-                    x[rows], self.samples.y[rows], colour, f"{other} {sign} {key}" if n == 0 else key, marker
-                )
-            )
-            layers.append(
-                Curve(
-                    grid,
-                    self.equation.predict({across: grid, other: level}, len(grid)),
-                    colour,
-                    sets_view=False,
-                )
-            )
+            key = f"{other} {sign} " * (n == 0) + (level if second.dtype == object else readable(level, 3))
+            fitted = self.equation.predict({across: grid, other: level}, len(grid))
+            layers.append(Points(x[rows], self.samples.y[rows], colour, key, marker))
+            layers.append(Curve(grid, fitted, colour, sets_view=False))
         main = Panel(layers, across, self.name, log_y=self.log_y, x_is_date=is_date(Name(across), self.table))
         return Chart(
             self.alt(f"plotted against {across}, with the formula at several values of {other}"), main

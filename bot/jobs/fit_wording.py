@@ -1,6 +1,7 @@
 """A fit in plain words."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from solver.fitting.diagnostics import Pattern
 from solver.fitting.regression import parameter_label
 from solver.fitting.suspects import Suspects
 from solver.game.formula import Formula, Variable
-from solver.result import Fit, margin_factor
+from solver.result import Fit, Parameter, margin_factor
 from solver.table import Table
 from solver.wording import counted, listed, percent, readable, significant, with_margin, with_unit
 
@@ -66,6 +67,8 @@ def _trust(fit: Fit, explains_nothing: bool) -> str:
         return "Every row fits exactly."
     if fit.r2 < 0:
         return "A poor fit: the plain average does better."
+    if fit.errors == "relative" and (fit.scatter or 0) > 0.25:
+        return "A loose fit: it follows the trend, but single rows are far from it."
     verdict = "A close fit" if fit.r2 > 0.99 else "A fair fit" if fit.r2 > 0.8 else "A loose fit"
     share = "over 99%" if fit.r2 > 0.99 else percent(fit.r2)
     return f"{verdict}: it explains {share} of the variation" + (
@@ -85,12 +88,23 @@ def basic_notices(fit: Fit) -> list[str]:
     return notices
 
 
+def is_wide_multiplier(fit: Fit, parameter: Parameter) -> bool:
+    """With relative errors, a number that multiplies everything is known to within a factor, not a ±."""
+    if fit.errors != "relative" or (parameter.error or 0) < 0.1 * abs(parameter.value):
+        return False
+    doubled = replace(fit.equation, values={**fit.values, parameter.name: 2 * parameter.value})
+    return bool(np.allclose(doubled.predict(fit.samples.inputs, len(fit.samples)), 2 * fit.predicted, atol=0))
+
+
 def coefficient_section(fit: Fit) -> Section:
     lines = []
     for parameter in fit.parameters:
         text = readable(fit.rounded_values[parameter.name], 10)
         if parameter.span:
             text += f" (anywhere from {readable(parameter.span[0], 6)} to {readable(parameter.span[1], 6)})"
+        elif parameter.error is not None and is_wide_multiplier(fit, parameter):
+            factor = math.exp(min(parameter.error * margin_factor(fit.freedom) / abs(parameter.value), 200))
+            text = f"{amount(parameter.value, '')} ({amount(parameter.value / factor, '', 2)} to {amount(parameter.value * factor, '', 2)})"
         elif parameter.error is not None and not fit.is_exact:
             text = with_margin(parameter.value, parameter.error * margin_factor(fit.freedom))
         lines.append(f"{parameter_label(parameter.name)}: {text}")

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bot.chart import SERIES, Chart, Curve, Layer, Panel
+from bot.chart import DASHES, SERIES, Chart, Curve, Layer, Panel
 from bot.jobs.discover_wording import with_named_bands
 from bot.jobs.mode import ModeChoice
 from bot.jobs.solve_distance import reach_hint, solution_chart, solution_notices, solution_texts
@@ -122,7 +122,7 @@ def _formula_chart(request: FormulaRequest) -> Chart | None:
     for n, (setting, colour) in enumerate(zip(settings, SERIES, strict=False)):
         y = evaluate_rows(expression, {**known, **setting, across.name: grid}, len(grid))
         key = "".join(f"{name} = " * (n == 0) + readable(value) for name, value in setting.items())
-        layers.append(Curve(grid, y, colour, key, ("-", "--", "-.")[n]))
+        layers.append(Curve(grid, y, colour, key, DASHES[n]))
     held = [v for v in numeric if v is not across and v.name not in settings[0]]
     short, bands = with_named_bands(expression, {v.name: v.unit for v in formula.variables})
     with np.errstate(all="ignore"):

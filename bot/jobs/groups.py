@@ -126,7 +126,7 @@ def _trends(column: Column, levels: Array, fits: list[Fit]) -> list[tuple[str, P
                 sentence = f"The {title} changes with {column.name}, but not in a straight line."
             layers.append(Curve(levels, line.predicted, dashes="--"))
         trends.append(
-            (sentence if name.startswith("\0") else sentence[4:], Panel(layers, column.name, title))
+            (sentence if name.startswith("\0") else sentence[4:], Panel(layers, f"{title}, by {column.name}"))
         )
     return trends
 

@@ -5,7 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 
-from bot.chart import SERIES, Band, Chart, Curve, Layer, Note, Panel, Points
+from bot.chart import DASHES, SERIES, Band, Chart, Curve, Layer, Note, Panel, Points
 from bot.jobs.line import TwoPoints, line_chart
 from bot.readers.sources import Upload
 from bot.report import Report, Section
@@ -84,10 +84,8 @@ def _picture(lesson: Lesson, exercise: Exercise) -> Chart:
     xs = [x for x, _ in exercise.points]
     ends = [min(xs) - Fraction(1, 2), max(xs) + Fraction(1, 2)] if xs else [Fraction(0), Fraction(5000)]
     layers: list[Layer] = [
-        Curve(list(map(float, ends)), [float(line.at(x)) for x in ends], colour, name, dashes)  # type: ignore[arg-type]
-        for (name, line), colour, dashes in zip(
-            exercise.lines.items(), SERIES[1:], ("-", "--", "-."), strict=False
-        )
+        Curve(list(map(float, ends)), [float(line.at(x)) for x in ends], colour, name, dashes)
+        for (name, line), colour, dashes in zip(exercise.lines.items(), SERIES[1:], DASHES, strict=False)
     ]
     if not xs:
         if len(exercise.lines) == 1:

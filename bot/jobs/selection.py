@@ -118,7 +118,7 @@ class Selection:
 
     def model(self, request: TableRequest, reserved: list[str]) -> tuple[Expression, Expression]:
         """y and the model. As on paper, x and y may stand for the columns."""
-        left, right = parse_equation(request.model or "", self.table.names)
+        left, right = parse_equation(request.model or "", [*self.table.names, *self.stand_in()])
         given = self.given_predictors(request)
         taken = [*names_in(right, *given), *reserved]
         if left is None or (left == Name("y") and "y" not in self.table.names):
@@ -140,6 +140,9 @@ class Selection:
         if both := set(names_in(response)) & set(names_in(model)):
             self.notices.append(f"{listed(sorted(both))} is on both sides, which can make any fit look good.")
         return response, model
+
+    def stand_in(self) -> list[str]:
+        return [] if "x" in map(str.casefold, self.table.names) else ["x"]
 
     def samples(self, response: Expression, needed: list[Expression]) -> Samples:
         samples = gather(self.table, response, needed)

@@ -20,7 +20,7 @@ _NUMBER_COMMA = re.compile(r"(?<=\d),(?=\d)")
 
 
 def read_delimited(data: bytes) -> Grid:
-    encoding = chardet.detect(data, max_bytes=len(data))["encoding"]
+    encoding = chardet.detect(data, max_bytes=limits.MOST_BYTES)["encoding"]
     if encoding is None:
         raise limits.not_a_table()
     text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read().lstrip("\ufeff")

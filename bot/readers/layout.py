@@ -1,4 +1,4 @@
-"""Find the header and the data among titles, unit rows and totals."""
+"""Find the header and the data among titles and unit rows."""
 
 import re
 from collections import Counter
@@ -10,6 +10,7 @@ import numpy as np
 from bot.readers import limits
 from bot.readers.cells import is_missing, plain_text
 from bot.readers.grid import Grid
+from bot.readers.totals import is_totals_label
 from solver.arrays import Array
 from solver.dates import read_date
 from solver.errors import InputError
@@ -17,11 +18,6 @@ from solver.quantity import spell
 from solver.wording import CURRENCIES, numbered, shortened
 
 _LEADING_ROWS = 60
-_TOTAL = re.compile(
-    r"\W*((grand|sub)[ -]?)?(totals?|totale|totaal|sum|summe|suma|gesamt|average|avg|mean|median|итого|合计)"
-    r"( ?\(.*\))?\W*",
-    re.IGNORECASE,
-)
 _UNIT = re.compile(
     rf"\(.*\)|\[.*\]|[-–#%{CURRENCIES}]?|(in )?(units?|km|mi|nm|miles|m|kg|lbs?|t|h|hrs?|hours|s|sec|seconds|min"
     r"|minutes|days|usd|eur|dollars|pax|seats|kph|mph|count|h+:mm(:ss)?|\S+/\S+)",
@@ -35,6 +31,7 @@ class Layout:
     names: list[str]
     columns: list[Array]
     lines: Array
+    labelled_as_totals: list[int]  # Lines.
     notices: list[str]
 
 
@@ -47,19 +44,17 @@ def find_layout(grid: Grid) -> Layout:
     for row, line in zip(grid.rows[start:], grid.lines[start:], strict=True):
         if not row[0][:1].isdigit():
             first = next(filter(None, map(str.strip, row)))
-            if _TOTAL.fullmatch(first):
+            if is_totals_label(first):
                 totals.append(line)
-                continue
             if row == header or (first[0] in "-=:+_" and _RULE.fullmatch("".join(row))):
                 continue
         rows.append(row)
         lines.append(line)
     if not rows:
         raise limits.not_a_table("The file has no rows of data.")
-    notices = [f"I left out the totals on {numbered('line', totals)}."] if totals else []
     width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
-    limits.check_shape(len(rows), min(width, limits.MOST_COLUMNS))
-    notices += _blank_overlong_rows(rows, lines, header, width, grid.separator)
+    limits.check_shape(len(rows) - min(len(totals), limits.SPARE_ROWS), min(width, limits.MOST_COLUMNS))
+    notices = _blank_overlong_rows(rows, lines, header, width, grid.separator)
     names: list[str] = []
     columns = []
     for position, cells in enumerate(zip_longest(*rows, fillvalue="")):
@@ -71,7 +66,7 @@ def find_layout(grid: Grid) -> Layout:
             limits.check_shape(0, len(names))
     if not header:
         notices.append("There is no header row, so the columns are called column1, column2 and so on.")
-    return Layout(names, columns, np.array(lines), notices)
+    return Layout(names, columns, np.array(lines), totals, notices)
 
 
 def _printable(name: str) -> str:

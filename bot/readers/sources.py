@@ -2,7 +2,7 @@
 
 import json
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from bot.readers import limits
 from bot.readers.columns import read_columns
 from bot.readers.delimited import read_delimited
 from bot.readers.layout import find_layout
+from bot.readers.totals import without_totals
 from bot.readers.workbook import is_workbook, read_workbook
 from solver.dates import read_date
 from solver.table import Column, Kind, Table
@@ -36,21 +37,8 @@ class Upload:
         columns = read_columns(layout.names, layout.columns, grid.separator)
         if all(column.kind == "text" for column in columns):
             raise limits.not_a_table("I found no column of numbers in this file.")
-        return _without_bare_total(
-            Table(tuple(columns), layout.lines, notices=(*grid.notices, *layout.notices))
-        )
-
-
-def _without_bare_total(table: Table) -> Table:
-    """Drop a last row that has no label but is the sum of the rest."""
-    filled = [c.values for c in table.columns if c.kind == "number" and np.isfinite(c.values[-1])]
-    labelled = any(c.kind != "number" and c.cells[-1].strip() for c in table.columns)
-    with np.errstate(over="ignore"):
-        sums = [np.isclose(np.nansum(values[:-1]), values[-1], rtol=1e-6, atol=0) for values in filled]
-    if len(table) < 5 or labelled or not all(sums) or not any(values[-1] for values in filled):
-        return table
-    notice = f"I left out line {table.lines[-1]}: it is the total of the rows above."
-    return replace(table.take(np.arange(len(table) - 1)), notices=(*table.notices, notice))
+        table = Table(tuple(columns), layout.lines, notices=(*grid.notices, *layout.notices))
+        return without_totals(table, layout.labelled_as_totals)
 
 
 @dataclass(frozen=True)

@@ -18,6 +18,7 @@ _WRAP_COSTS = {
     **{"sin": 3.5, "cos": 3.8, "sqrt": 3.0, "abs": 3.5, "power": 4.0},
 }
 _IMITATIONS = {"exp": ("log", "exp", "sin", "cos"), "log": ("exp", "log"), "power": ("exp", "power", "sqrt")}
+_ANY_TYPO_COST = 2.0
 _TYPO_COST = 2.5  # Naming the size of a typo, out of a dozen possible.
 
 
@@ -39,6 +40,7 @@ def shape_cost(node: Node, column_count: int, row_count: int) -> float:
                 )
         elif isinstance(part, Power):
             exponent = part.exponent
+            cost += max(0, min(abs(exponent.value), 30) - 4)  # A high power is an exponential in disguise.
             cost += math.log(column_count) + (_EXPONENT_COSTS.get(exponent.value, 4) if exponent.fixed else 3)
         elif isinstance(part, Bands):
             cost += math.log(column_count) + 2 + len(part.thresholds) * math.log(row_count)
@@ -58,7 +60,8 @@ def precision_cost(values: Array, gram: Array, spread: float) -> float:
 
 def typo_cost(misses: Array, row_count: int) -> float:
     """Naming the rows that were set aside, and how far off each is."""
-    return float(np.sum(np.log(2 * np.abs(misses) * row_count / max(len(misses), 1) + 1e-300) + _TYPO_COST))
+    sizes = np.log(2 * np.abs(misses) * np.e * row_count / max(len(misses), 1) + 1e-300)
+    return float(np.sum(sizes + _TYPO_COST)) + _ANY_TYPO_COST * bool(len(misses))
 
 
 def data_cost(misses: Array, scale: Scale, unknowns: int) -> tuple[float, float, Array]:
@@ -75,7 +78,7 @@ def data_cost(misses: Array, scale: Scale, unknowns: int) -> tuple[float, float,
         squares / variance + np.minimum(unknowns, kept)
     )
     worst = np.maximum(sizes[::-1][:most], 4 * np.sqrt(variance[1:]))
-    costs[1:] += np.cumsum(np.log(2 * worst * kept[:-1] / typos[1:]) + _TYPO_COST) + 1
+    costs[1:] += np.cumsum(np.log(2 * worst * kept[:-1] / typos[1:]) + _TYPO_COST) + _ANY_TYPO_COST
     best = int(np.argmin(costs))
     return (
         float(costs[best]) - count * scale.log_stretch,

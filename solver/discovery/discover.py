@@ -13,7 +13,7 @@ from solver.discovery.next_samples import Gap, Suggestion, disagreement, suggest
 from solver.discovery.noise import Noise
 from solver.discovery.scales import Scale
 from solver.discovery.search import search
-from solver.discovery.shortlist import relevant_columns, shortlist
+from solver.discovery.shortlist import caution, relevant_columns, shortlist
 from solver.discovery.snapping import Snapped, snap
 from solver.discovery.structure import Group, columns_in, unknowns
 from solver.discovery.tuning import Candidate, fitted, tune
@@ -93,7 +93,7 @@ def _finalists(candidates: list[Candidate], everything: Scale) -> list[tuple[Can
     refitted = [fitted(c.law, _on_rows(c.scale, everything, rows), 30) for c in candidates]
     candidates = sorted([c for c in refitted if c] or candidates[:1], key=lambda candidate: candidate.cost)
     pairs = [(c, snap(c, width=6 if c.cost < candidates[0].cost + 2 else 2)) for c in candidates]
-    pairs = [(replace(candidate, cost=_rounded_cost(candidate, s)), s) for candidate, s in pairs]
+    pairs = [(replace(c, cost=_rounded_cost(c, s) + caution(c, candidates[0])), s) for c, s in pairs]
     pairs.sort(key=lambda pair: pair[0].cost)
     best, trials = pairs[0][0], trial_inputs(everything.x[:, rows])
     kept: list[tuple[Candidate, Snapped]] = []
@@ -115,17 +115,11 @@ def _rounded_cost(candidate: Candidate, snapped: Snapped) -> float:
 
 
 def _standing(candidate: Candidate, best: Candidate) -> Standing:
-    def size(of: Candidate) -> float:
-        return shape_cost(of.law, *of.scale.x.shape) + 2 * unknowns(of.law)
-
     # A law with one more term always fits about as well. That makes it richer, not a rival.
-    if candidate.cost < best.cost + _RIVAL_MARGIN and (
-        unknowns(candidate.law) <= unknowns(best.law) or candidate.cost < best.cost + 1.5
-    ):
+    margin = _RIVAL_MARGIN if candidate.unknowns <= best.unknowns else _RIVAL_MARGIN / 2
+    if candidate.cost < best.cost + margin:
         return "rival"
-    return (
-        "simpler" if size(candidate) < size(best) else "richer" if size(candidate) > size(best) else "other"
-    )
+    return "simpler" if candidate.size < best.size else "richer" if candidate.size > best.size else "other"
 
 
 def _finished(

@@ -13,6 +13,7 @@ from solver.discovery.structure import (
     Factor,
     Group,
     Power,
+    Wrap,
     carries_scale,
     columns_in,
     plain,
@@ -70,7 +71,11 @@ def _rewrapped(group: Group, x: Array) -> Iterator[Group]:
         yield plain(*group.terms)
     elif group.wrap == "power" and group.extra and not group.extra.fixed:
         nearest = round(2 * group.extra.value) / 2
-        yield group._replace(extra=Constant(nearest or 0.5, fixed=True))
+        named: dict[float, Wrap] = {1: "plain", -1: "inverse", 0.5: "sqrt", 0: "sqrt"}
+        is_named = nearest in named
+        yield (
+            Group(named[nearest], group.terms) if is_named else group._replace(extra=Constant(nearest, True))
+        )
     elif group.wrap in ("inverse", "sqrt") and values_of(plain(*group.terms), x).min() > 0:
         yield Group("power", group.terms, Constant(-1.0 if group.wrap == "inverse" else 0.5))
     elif group.wrap == "sin" and len(group.terms) > 1:

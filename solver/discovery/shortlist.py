@@ -1,9 +1,10 @@
 """Narrow things down: which columns to search, and which laws to show."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from solver.arrays import Array
-from solver.discovery.cost import shape_cost
 from solver.discovery.structure import columns_in
 from solver.discovery.tuning import Candidate
 from solver.patterns import ranks
@@ -34,14 +35,20 @@ def relevant_columns(x: Array, y: Array) -> list[int]:
 
 def shortlist(ranked: list[Candidate]) -> list[Candidate]:
     """The leaders, the best at two smaller sizes, the best larger one, and no law at all if it is close."""
+    leader = ranked[0]
+    ranked = sorted((replace(c, cost=c.cost + caution(c, leader)) for c in ranked), key=lambda c: c.cost)
     best = ranked[0]
     close = [candidate for candidate in ranked if candidate.cost < best.cost + _WORTH_ROUNDING]
     chosen = close[:_LEADERS] + [candidate for candidate in close if not columns_in(candidate.law)]
-    sizes = {id(c): shape_cost(c.law, *c.scale.x.shape) + 2 * c.unknowns for c in ranked}
-    bound = sizes[id(best)]
+    bound = best.size
     for _ in range(2):
-        if simpler := next((c for c in ranked if sizes[id(c)] < bound - 1.5), None):
+        if simpler := next((c for c in ranked if c.size < bound - 1.5), None):
             chosen.append(simpler)
-            bound = sizes[id(simpler)]
+            bound = simpler.size
     chosen += [c for c in ranked if c.unknowns > best.unknowns][:1]
     return list(dict.fromkeys(chosen))
+
+
+def caution(candidate: Candidate, leader: Candidate) -> float:
+    """Misses as large as a rough leader's come from missing columns, not chance, and reward any wiggle."""
+    return 0.4 * candidate.size * leader.is_rough

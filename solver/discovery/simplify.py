@@ -103,6 +103,9 @@ def _simplified_term(term: Term) -> Term:
         if isinstance(factor, Group):
             factor, cleared = _without_inner_fractions(simplified(factor))
             pending += cleared
+            if factor.wrap == "exp" and not coefficient.fixed:
+                factor, outside = _without_logs_and_offsets(factor)
+                pending += outside
             if not columns_in(factor) and factor.wrap not in ("plain", "inverse"):
                 continue
             if (unwrapped := _unwrapped(factor)) is not None:
@@ -122,6 +125,22 @@ def _without_inner_fractions(group: Group) -> tuple[Group, list[Power]]:
         return group, []
     terms = tuple(Term(term.coefficient, (*term.factors, *below)) for term in group.terms)
     return _collected(Group("inverse", terms)), below
+
+
+def _without_logs_and_offsets(exponential: Group) -> tuple[Group, list[Factor]]:
+    """exp(a + b log u + v) is a number, times u^b, times exp(v)."""
+    inside: list[Term] = []
+    outside: list[Factor] = []
+    for term in exponential.terms:
+        match term.factors:
+            case ():
+                outside.append(Group("plain", (Term(Constant(float(np.exp(term.coefficient.value)))),)))
+            case (Group("log", terms),):
+                loose = _scaled(terms, 1)
+                outside.append(Group("power", loose, Constant(term.coefficient.value)))
+            case _:
+                inside.append(term)
+    return Group("exp", tuple(inside) or (Term(Constant(0.0)),)), outside
 
 
 def _unwrapped(group: Group) -> Term | None:

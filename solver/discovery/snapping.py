@@ -27,8 +27,6 @@ from solver.discovery.structure import (
 )
 from solver.discovery.tuning import Candidate, soft_weights, threshold_profiles, tune, with_threshold
 
-_WIDE_NOISE = 0.25  # Beyond this, shares are lopsided and only logs describe them.
-
 
 @dataclass(frozen=True)
 class Snapped:
@@ -49,6 +47,7 @@ class _Choice:
     root: Array  # Of the covariance of the numbers that are not yet settled.
     rounded: tuple[tuple[int, Constant], ...] = ()
     round_cost: float = 0.0
+    handicap: float = 0.0  # A matter of style, which chooses among forms but not among laws.
     estimate: float = 0.0
 
 
@@ -64,12 +63,13 @@ def snap(candidate: Candidate, width: int) -> Snapped:
         for position, form in enumerate(options):
             # Among equally round forms, (1 − 0.02x) is how a bonus or a discount is written.
             ones = sum(part == Term(UNIT) for part in parts(form))
-            start = _start(form, scale, 0.02 * min(position, 10) - 0.3 * ones)
+            start = _start(form, scale, 0.02 * min(position, 10) - 1.1 * min(ones, 2))
             choices += _rounded(start, len(options) == 1, width)
             if position == 0:
                 plain_choices.append(start)
     choices.sort(key=lambda choice: choice.estimate)
-    return min(map(_verified, [*choices[: 2 * width], *plain_choices]), key=lambda snapped: snapped.cost)
+    verified = [(_verified(c), c.handicap) for c in (*choices[: 0 if candidate.is_rough else 2 * width], *plain_choices)]
+    return min(verified, key=lambda pair: pair[0].cost + pair[1])[0]
 
 
 def _round_thresholds(candidate: Candidate) -> Group:
@@ -91,7 +91,7 @@ def _final_scales(candidate: Candidate, scale: Scale) -> Iterator[Scale]:
         is_rounding = candidate.spread < 2 * scale.least_spread
         for shift in (0, 0.5, -0.5) if is_rounding else (0,):
             yield replace(scale, shift=shift * scale.resolution)
-    elif candidate.spread > _WIDE_NOISE:
+    elif candidate.is_rough:
         yield scale
     else:  # A fit to logs runs low, by half the variance.
         yield replace(
@@ -122,9 +122,9 @@ def _start(form: Group, scale: Scale, handicap: float) -> _Choice:
     spread = max(rms(misses) * math.sqrt(count / max(count - len(slopes), 1)), _least_spread(scale))
     if spread > 1e-6 * scale.least_spread:
         spread = max(spread, scale.least_spread)
-    handicap += 0.7 * (scale.shift > 0) + 2.5 * (scale.shift < 0)
-    estimate = count * math.log(spread) + handicap
-    return _Choice(form, scale, free_values(form), spread * _unit_root(slopes), (), handicap, estimate)
+    shift_cost = 0.7 * (scale.shift > 0) + 2.5 * (scale.shift < 0)
+    estimate = count * math.log(spread) + shift_cost + handicap
+    return _Choice(form, scale, free_values(form), spread * _unit_root(slopes), (), shift_cost, handicap, estimate)
 
 
 def _unround_cost(value: float, error: float) -> float:

@@ -186,5 +186,9 @@ def is_product(law: Group) -> bool:
     mentions = [
         part.column for factor in smooth for part in parts(factor) if isinstance(part, Power | Stairs)
     ]
+    if any(
+        isinstance(f, Group) and f.wrap not in ("plain", "inverse") and len(columns_in(f)) > 1 for f in smooth
+    ):
+        return False
     brackets = [term for factor in smooth if isinstance(factor, Group) for term in factor.terms]
     return len(mentions) <= len(set(mentions)) and all(len(term.factors) <= 1 for term in brackets)

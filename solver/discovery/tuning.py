@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from solver.arrays import Array, robust_spread
 from solver.discovery.compute import values_and_slopes, values_of
 from solver.discovery.cost import LAW_COST, NUMBER_COST, data_cost, precision_cost, shape_cost
-from solver.discovery.scales import Scale
+from solver.discovery.scales import WIDE_NOISE, Scale
 from solver.discovery.sites import bands_in
 from solver.discovery.structure import (
     Bands,
@@ -36,6 +37,14 @@ class Candidate:
     spread: float
     typos: Array
     weights: Array
+
+    @property
+    def is_rough(self) -> bool:
+        return self.scale.knee is not None and self.spread > WIDE_NOISE
+
+    @cached_property
+    def size(self) -> float:
+        return shape_cost(self.law, *self.scale.x.shape) + 2 * self.unknowns
 
 
 @dataclass

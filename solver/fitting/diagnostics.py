@@ -27,7 +27,7 @@ class Pattern:
 
 def find_pattern(fit: Fit) -> Pattern | None:
     rounding = resolution(fit.samples.y) if fit.errors == "absolute" else 0
-    if fit.freedom < 4 or fit.is_exact or len(fit.parameters) > 30 or rms(fit.residuals) < 0.35 * rounding:
+    if fit.freedom < 4 or fit.is_exact or len(fit.parameters) > 30 or np.ptp(fit.residuals) < 1.3 * rounding:
         return None
     rows = subsample(len(fit.samples), _ROWS)
     samples, residuals, predicted = fit.samples.take(rows), fit.residuals[rows], fit.predicted[rows]

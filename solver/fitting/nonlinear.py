@@ -31,6 +31,7 @@ class Optimum:
     converged: bool
 
 
+@np.errstate(all="ignore")
 def search(model: Expression, samples: Samples, parameters: Sequence[str], errors: Errors) -> Optimum:
     few = samples.take(subsample(len(samples), _SEARCH_ROWS))
     projection = Projection(model, few, parameters, errors)
@@ -69,7 +70,7 @@ def _promising_points(projection: Projection) -> Array:
 
     def improved(points: Array) -> tuple[Array, Array]:
         points, costs = projection.descend(points, 12)
-        return projection.descend(_distinct(points, costs)[:12], 60)
+        return projection.descend(_distinct(points, costs)[:12], 60) if np.isfinite(costs[0]) else (points[:0], costs)
 
     points, costs = improved(drawn(_DRAWS * spare, _DESCENTS * spare, {}))
     for _ in range(_REDRAW_ROUNDS):

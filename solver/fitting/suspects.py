@@ -1,14 +1,15 @@
 """Rows that do not belong, found by a fit that they cannot drag towards themselves."""
 
+import contextlib
 from dataclasses import dataclass
 
 import numpy as np
 
 from solver.arrays import Array, resolution, rms, robust_spread, subsample, triangle_of, unit_columns
 from solver.errors import InputError
-from solver.fitting.fit import is_linear, refit
+from solver.fitting.fit import fit_model, is_linear, refit
 from solver.fitting.nonlinear import residual_slopes
-from solver.patterns import stands_alone
+from solver.patterns import running_median, stands_alone
 from solver.result import Fit, margin_factor, misses
 
 _FALSE_ALARM = 0.005  # For a whole clean table, not for each row.
@@ -28,9 +29,11 @@ def find_suspects(fit: Fit) -> Suspects:
     nothing = Suspects(np.array([], int), np.array([]), fit)
     if fit.freedom < 3 or fit.is_exact:
         return nothing
-    samples, clean, stray = fit.samples, fit, np.zeros(len(fit.samples), bool)
+    is_direct = fit.errors == "absolute" and is_linear(fit.model, fit.samples)
+    samples, stray = fit.samples, np.zeros(len(fit.samples), bool)
+    clean = fit if is_direct else _steadier(fit)
     # A curved model is only locally linear, so look again from the fit without the strays.
-    for _ in range(1 if fit.errors == "absolute" and is_linear(fit.model, samples) else 3):
+    for _ in range(1 if is_direct else 3):
         predicted = clean.equation.predict(samples.inputs, len(samples))
         residuals = np.nan_to_num(
             misses(samples.y, predicted, fit.errors), nan=1e100, posinf=1e100, neginf=-1e100
@@ -51,6 +54,27 @@ def find_suspects(fit: Fit) -> Suspects:
     rows = np.flatnonzero(stray)
     rows = rows[np.argsort(-np.abs(misses(samples.y, predicted, fit.errors)[rows]), kind="stable")]
     return Suspects(rows, (samples.y - predicted)[rows], clean)
+
+
+def _steadier(fit: Fit) -> Fit:
+    """One typo can bend a curve out of all shape. Try without the rows that look worst, in two ways."""
+    samples = fit.samples.take(subsample(len(fit.samples), _SEARCH_ROWS))
+
+    def sizes(trial: Fit) -> Array:
+        predicted = trial.equation.predict(samples.inputs, len(samples))
+        return np.nan_to_num(np.abs(misses(samples.y, predicted, fit.errors)), nan=np.inf)
+
+    trials, kept = [fit], max(int(0.85 * len(samples)), len(fit.parameters) + 2)
+    with contextlib.suppress(InputError):
+        for _ in range(2):
+            trials.append(refit(trials[-1], samples.take(np.sort(np.argsort(sizes(trials[-1]))[:kept]))))
+        if len(inputs := list(samples.numeric_inputs().values())) == 1 and len(samples) >= 8:
+            order = np.argsort(inputs[0])
+            y = np.log(samples.y[order]) if fit.errors == "relative" else samples.y[order]
+            spikes = np.abs(y - running_median(y)) > 0.5 * np.ptp(running_median(y))
+            if spikes.any():
+                trials.append(fit_model(fit.model, samples.take(np.sort(order[~spikes])), fit.errors))
+    return min(trials, key=lambda trial: float(np.sort(sizes(trial))[kept - 1]))
 
 
 def _strays(fit: Fit, slopes: Array, residuals: Array) -> Array:

@@ -1,0 +1,125 @@
+import json
+import os
+import subprocess
+import sys
+import zipfile
+from contextlib import closing
+from pathlib import Path
+
+import discord
+import pytest
+
+from bot import cli
+from bot.guide import example_files
+from bot.settings import load_settings
+from bot.store.database import connect
+from bot.store.datasets import Datasets
+from bot.store.scope import Member, Scope
+
+ROOT = Path(__file__).parents[2]
+
+
+@pytest.fixture
+def am4lab(monkeypatch, capsys):
+    def run(*arguments):
+        monkeypatch.setattr(sys, "argv", ["am4lab", *map(str, arguments)])
+        with pytest.raises(SystemExit) as done:
+            cli.main()
+        return done.value.code, *capsys.readouterr()
+
+    Path("fares.csv").write_bytes(example_files()["fares.csv"])
+    return run
+
+
+def loaded_by(*arguments):
+    script = f"import sys; from bot.cli import app; app({list(arguments)}, standalone_mode=False); print(*sys.modules)"
+    return set(
+        subprocess.run(
+            [sys.executable, "-c", script], capture_output=True, text=True, check=True
+        ).stdout.split()
+    )
+
+
+def test_a_job_prints_a_report_or_json_and_saves_its_plot(am4lab):
+    code, out, _ = am4lab("fit", "fares.csv", "--plot", "fit.png")
+    assert code == 0
+    assert "Check line 13" in out
+    assert Path("fit.png").read_bytes().startswith(b"\x89PNG")
+    assert json.loads(am4lab("fit", "fares.csv", "--json")[1])["suspect_lines"] == [13]
+    assert (
+        json.loads(am4lab("solve-distance", "--price", "10k", "--seat", "j", "--json")[1])["distance"]
+        == 11800
+    )
+    assert json.loads(am4lab("formula", "use", "speed", "--values", "1000 100", "--json")[1])["value"] == 650
+    assert not Path("am4lab-data").exists()
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [["fit", "missing.csv"], ["fit", "fares.csv", "--y", "prise"], ["fit"], ["run"], ["backup", "b.db"]],
+)
+def test_a_mistake_is_one_line_and_status_2(am4lab, arguments):
+    code, out, err = am4lab(*arguments)
+    assert (code, out, err.count("\n")) == (2, "", 1)
+
+
+def test_a_rejected_token_says_what_to_do_and_is_never_shown(am4lab, monkeypatch):
+    async def refuse(self, token):
+        raise discord.LoginFailure(token)
+
+    monkeypatch.setattr(discord.http.HTTPClient, "static_login", refuse)
+    monkeypatch.setattr(discord.utils, "setup_logging", lambda **_: None)
+    Path(".env").write_text("DISCORD_TOKEN=very.secret.token")
+
+    code, out, err = am4lab("run")
+
+    assert (code, err.count("\n")) == (2, 1)
+    assert "rejected the bot token" in err
+    assert "secret" not in out + err
+
+
+def test_the_host_can_read_back_up_and_purge_a_server(am4lab):
+    with closing(connect(load_settings().database)) as connection:
+        for server in (1, 2):
+            Datasets(Scope(connection, Member(server, 5))).merge("d", ["x", "y"], ["[1,3]", "[2,5]"])
+
+    assert am4lab("formula", "save", "twice", "--formula", "2x", "--server", 1)[0] == 0
+    assert am4lab("backup", "copy.db")[0] == 0
+    assert "1 datasets and 1 formulas" in am4lab("purge", 1, "--yes")[1]
+    assert am4lab("fit", "--dataset", "d", "--server", 1)[0] == 2
+    assert "y = 2 × x + 1" in am4lab("fit", "--dataset", "d", "--server", 2)[1]
+    with closing(connect(Path("copy.db"))) as connection:
+        assert len(Datasets(Scope(connection, Member(1, 5))).all()) == 1
+
+
+async def test_health_follows_the_bot(lab, am4lab, monkeypatch):
+    monkeypatch.setenv("AM4LAB_DATA_DIR", str(lab.settings.data_dir))
+    assert am4lab("health")[0] == 0
+    await lab.bot.close()
+    assert am4lab("health")[0] == 1
+
+
+def test_help_and_json_load_no_more_than_they_need(am4lab):
+    assert not loaded_by("--help") & {"numpy", "scipy", "matplotlib", "discord"}
+    assert not loaded_by("fit", "fares.csv", "--json") & {"matplotlib", "discord"}
+
+
+def test_the_wheel_works_outside_the_checkout(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
+    )
+    zipfile.ZipFile(next(tmp_path.glob("*.whl"))).extractall(site := tmp_path / "site")
+    script = """
+import bot, cogs.help, solver
+from bot.cli import app
+from bot.guide import example_files
+print(bot.__file__, cogs.__file__, solver.__file__, len(example_files()))
+app(["formula", "save", "ours", "--formula", "2x"], standalone_mode=False)
+app(["formula", "show", "fuel", "--plot", "fuel.png"])
+"""
+    environment = {**os.environ, "PYTHONPATH": str(site)}
+    done = subprocess.run(
+        [sys.executable, "-c", script], env=environment, capture_output=True, text=True, check=True
+    )
+    assert done.stdout.count(str(site)) == 3
+    assert "ci/500" in done.stdout

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from bot.plots.render import render
+from solver.errors import InputError
+from tests.tables import csv_of, fit, said
+
+DISTANCE, CI = np.tile([1000, 2500, 4000, 5500], 3), np.repeat([0, 100, 200], 4)
+GRID = csv_of(
+    day=[f"{n + 13}/01/2026" for n in range(12)],
+    mode=["Easy", "realism"] * 6,
+    distance=DISTANCE,
+    ci=CI,
+    contribution=(0.0064 * DISTANCE * (3 - CI / 100)).round(6),
+)
+
+
+@pytest.mark.parametrize(
+    ("where", "count"),
+    [
+        ("ci = 200 and distance < 5,000", 3),
+        ("1000 < Distance <= 4000", 6),
+        ('not mode = "easy" or ci > 100', 8),
+        ("mode = EASY", 6),
+        ("day >= 2026-01-20", 5),
+        ('day < "20 Jan 2026"', 7),
+        ("day > 20260120", 4),
+        ("day > 20/01/2026", 4),
+    ],
+)
+def test_where_keeps_rows_and_says_how_many(where, count):
+    report = fit(GRID, x="distance", where=where)
+    assert report.data["n"] == count
+    assert f"keeps {count} of 12 rows" in said(report)
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"where": "ci > 500"}, "ci runs from 0 to 200"),
+        ({"where": "ci"}, "does not compare"),
+        ({"where": "day > 01/02/2026"}, "day/month or month/day"),
+        ({"where": "mode > 3"}, "is text"),
+        ({"x": "mode"}, "is text"),
+        ({"model": "a*distnace + b"}, "Did you mean distance"),
+        ({"model": "a*dist"}, "Did you mean distance"),
+        ({"model": "a*distance + b*ic"}, "Did you mean ci"),
+        ({"model": "ci = a*distance", "y": "contribution"}, "Drop one"),
+        ({"model": "+".join(f"p{n}*ci^{n}" for n in range(21))}, "more than 20"),
+        ({"y": "ci", "x": "ci"}, "both y and a predictor"),
+        ({"by": "cii"}, "Did you mean ci"),
+    ],
+)
+def test_mistakes_are_named(options, message):
+    with pytest.raises(InputError) as caught:
+        fit(GRID, **options)
+    assert message in f"{caught.value} {caught.value.hint}"
+
+
+def test_y_and_x_may_be_expressions_dates_or_the_letters_themselves():
+    product = fit(GRID, y="log(contribution)", x="log(distance), log(300 - ci)").data["coefficients"]
+    assert list(product.values()) == pytest.approx([1, 1, np.log(0.000064)])
+    assert fit(GRID, y="distance", x="day", where="ci = 0").data["coefficients"]["day"] == pytest.approx(1500)
+    assert fit("km,fare\n0,170\n1000,570\n", model="y = mx + c").data["coefficients"] == pytest.approx(
+        {"m": 0.4, "c": 170}
+    )
+
+
+def test_a_doubled_name_matters_only_when_it_is_used():
+    data = "a,note,note,y\n1,2,3,4\n2,5,1,6\n3,1,1,8\n"
+    assert fit(data, x="a").answer == "y = 2 × a + 2"
+    with pytest.raises(InputError, match="More than one column is called note"):
+        fit(data)
+
+
+def test_y_in_other_units_is_no_default_predictor_but_a_proportional_cause_is():
+    data = "cost,hours,took\n100,1.5,1:30:00\n200,2.25,2:15:00\n400,4.5,4:30:00\n500,5,5:00:00\n"
+    assert list(fit(data).data["coefficients"]) == ["cost", "intercept"]
+    assert "hours" in fit("hours,crew,pay\n1,3,60\n2,1,120\n5,2,300\n7,9,420\n").data["coefficients"]
+
+
+def test_by_shows_that_a_slope_is_itself_a_line():
+    report = fit(GRID, x="distance", by="ci")
+
+    slopes = {key: group["coefficients"]["distance"] for key, group in report.data["groups"].items()}
+    assert slopes == pytest.approx({"0": 0.0192, "100": 0.0128, "200": 0.0064})
+    assert "itself a line in ci: -0.000064 × ci + 0.0192" in said(report)
+    assert render(report.chart).startswith(b"\x89PNG")
+    assert list(fit(GRID, model="a*distance*(b - ci)", by="mode").data["groups"]) == ["Easy", "realism"]

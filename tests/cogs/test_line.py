@@ -1,0 +1,85 @@
+from tests.lab import labels, picture, text
+
+ECONOMY = {"x1": "1,000 km", "y1": "$570", "x2": "2000", "y2": "970"}
+
+
+async def test_line_leads_with_the_equation_and_shows_its_working(lab):
+    result = await lab.run("line", **ECONOMY, at="5k")
+
+    assert result.response.embeds[0].description.startswith("```\ny = 0.4x + 170\n")
+    for part in ("$2,170", "each extra km adds $0.40", "rise = 970 - 570 = 400"):
+        assert part in text(result)
+    colours = {colour for _, colour in (await picture(result)).getcolors(100_000)}
+    assert {(255, 98, 66), (86, 180, 233)} <= colours
+    assert "y = (1/3)x" in await lab.say("line", x1="0", y1="0", x2="3", y2="1")
+
+
+async def test_points_move_in_place_even_after_a_restart(lab):
+    result = await lab.run("line", **ECONOMY)
+    await lab.restart()
+
+    await lab.press(result, "Blue ↑")
+    assert "y = 0.5x + 70" in text(result)
+    await lab.press(result, "Red ←")
+    assert "2000 - 900" in text(result)
+    await lab.fill(result, "Edit points", "1300", "$1,600", "4200", "$3,920")
+    assert "y = 0.8x + 560" in text(result)
+    await lab.fill(result, "x for y", "10,000")
+    assert "at x = 11,800" in text(result)
+    await lab.fill(result, "y at x", "100")
+    assert "y = $640" in text(result)
+    assert len(lab.channel.history()) == 1
+
+
+async def test_someone_elses_press_gets_a_private_copy(lab):
+    result = await lab.run("line", **ECONOMY)
+
+    copy = await lab.press(result, "Blue ↑", lab.ben)
+    await lab.press(copy, "Blue ↑", lab.ben)
+
+    assert copy.response.ephemeral
+    assert "y = 0.6x - 30" in text(copy)
+    assert "y = 0.4x + 170" in text(result)
+
+
+async def test_a_bad_form_leaves_the_line_as_it_was(lab):
+    result = await lab.run("line", **ECONOMY)
+
+    refusal = await lab.fill(result, "y at x", "far")
+
+    assert "should be a number" in text(refusal)
+    assert "y = 0.4x + 170" in text(result)
+    assert "Edit points" in labels(result)
+
+
+async def test_a_point_hops_over_the_other(lab):
+    result = await lab.run("line", x1="0", y1="0", x2="3", y2="3")
+    for _ in range(3):
+        await lab.press(result, "Red →")
+    assert "3 - 4 = -1" in text(result)
+
+
+async def test_mistakes_in_a_line_are_explained_privately(lab):
+    result = await lab.run("line", **{**ECONOMY, "x2": "1000"})
+    assert result.ephemeral
+    assert "x = 1,000" in text(result)
+    assert "Use one unit" in await lab.say("line", **{**ECONOMY, "x2": "2000 mi"})
+    assert "too many digits" in await lab.say(
+        "line", **{name: f"{n}.{'1234567' * 4}" for n, name in enumerate(ECONOMY)}
+    )
+
+
+async def test_solve_distance_takes_an_equation_points_or_a_seat(lab):
+    result = await lab.run("solve-distance", price="$6,900", equation="0.4d+170")
+    assert "16,825 km" in text(result)
+    assert "(6900 - 170) / 0.4" in text(result)
+    assert (await picture(result)).size == (800, 600)
+    assert "16,825 km" in await lab.say("solve-distance", price="6.9k", **ECONOMY)
+    assert "11,800 km" in await lab.say("solve-distance", price="10000", seat="J")
+    assert "20,015" in await lab.say("solve-distance", price="10000", seat="Y")
+    assert "base fare of $170" in await lab.say("solve-distance", price="100", seat="Y")
+    assert "flat at 570" in await lab.say("solve-distance", price="900", **{**ECONOMY, "y2": "570"})
+    assert "exactly one way" in await lab.say("solve-distance", price="900")
+    both = await lab.say("solve-distance", price="16", equation="(d - 1000)^2/100")
+    assert "960 km" in both
+    assert "1,040 km" in both

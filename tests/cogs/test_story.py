@@ -1,0 +1,44 @@
+"""The tutorial, from first sample to the game's change."""
+
+import time
+
+import numpy as np
+
+from tests.lab import picture, text
+
+
+async def test_an_alliance_finds_a_law_and_notices_when_it_changes(lab, monkeypatch):
+    rng, members = np.random.default_rng(1), (lab.ann, lab.ben, lab.cat)
+    now = [1_767_268_800.0]  # Noon on 2026-01-01.
+    monkeypatch.setattr(time, "time", lambda: now[0])
+
+    async def fly(count, factor, typo_at=None):
+        for n in range(count):
+            distance, ci = int(rng.integers(1000, 5900)), int(rng.integers(0, 201))
+            paid = (
+                factor
+                * 0.0064
+                * distance
+                * (3 - ci / 100)
+                * rng.uniform(0.97, 1.03)
+                * (10 if n == typo_at else 1)
+            )
+            await lab.run("data add", members[n % 3], name="flights", values=f"{distance} {ci} ${paid:.2f}")
+            now[0] += 86400
+
+    await lab.run("data create", name="flights", columns="distance, ci, contribution")
+    await fly(36, 1.0, typo_at=16)
+    await lab.restart()
+
+    found = await lab.run("discover", dataset="flights")
+    assert "contribution = 0.0064 × distance × (3 - ci/100)" in text(found)
+    assert "typos: row 17" in text(found)
+    saved = await lab.fill(found, "Save", "our_contribution")
+    assert "35 rows of flights" in text(saved)
+    await lab.run("data remove", lab.ben, name="flights", row="17")
+    assert "It still holds" in await lab.say("formula check", name="our_contribution", dataset="flights")
+
+    await fly(15, 0.9)
+    checked = await lab.run("formula check", name="our_contribution", dataset="flights")
+    assert "Since 2026-02-06 it is off by a factor of 0.90 ± 0.01" in text(checked)
+    assert (await picture(checked)).size == (800, 600)

@@ -1,0 +1,132 @@
+"""The real bot in a simulated Discord, and ways to read what it said."""
+
+import asyncio
+import io
+from contextlib import asynccontextmanager
+
+import discord
+import simcord
+from PIL import Image
+
+from bot.client import create_bot
+from bot.settings import Settings
+
+
+class Lab:
+    def __init__(self, env, settings):
+        self.env, self.settings = env, settings
+        self.guild = env.create_guild()
+        self.channel = self.guild.create_text_channel("lab")
+        self.ann, self.ben, self.cat = map(self.member, ("ann", "ben", "cat"))
+
+    @classmethod
+    @asynccontextmanager
+    async def running(cls, folder, **options):
+        settings = Settings(data_dir=folder / "data", _env_file=None, **options)
+        async with simcord.run(create_bot(settings), settle_timeout=120) as env:
+            try:
+                yield cls(env, settings)
+            finally:
+                await env.bot.close()
+
+    @property
+    def bot(self):
+        return self.env.bot
+
+    def member(self, name, role=None, **permissions):
+        roles = [self.guild.create_role(role, permissions=discord.Permissions(**permissions))] if role else []
+        return self.guild.add_member(self.env.create_user(name), roles=roles)
+
+    async def restart(self):
+        await self.bot.close()
+        await self.env.restart_bot(create_bot(self.settings))
+
+    async def run(self, command, user=None, **options):
+        return await (user or self.ann).slash(self.channel, command, **options)
+
+    async def say(self, command, user=None, **options):
+        return text(await self.run(command, user, **options))
+
+    async def press(self, result, label, user=None):
+        return await (user or self.ann).click(result.response, label=label)
+
+    async def fill(self, result, label, *values, user=None):
+        """Press a button and send its form."""
+        return await self.submit(await self.press(result, label, user), *values, user=user)
+
+    async def submit(self, shown, *values, user=None):
+        return await (user or self.ann).submit_modal(
+            shown, {f"field{n}": value for n, value in enumerate(values)}
+        )
+
+    async def choose(self, result, placeholder, *labels):
+        menu = next(item for item in components(result) if item.get("placeholder") == placeholder)
+        values = [
+            option["value"] for option in menu["options"] if any(label in option["label"] for label in labels)
+        ]
+        return await self.ann.select(result.response, values, custom_id=menu["custom_id"])
+
+    async def hold(self, *commands):
+        """Prepare (user, command, options) calls without delivering them: simcord refuses overlapping actions."""
+        backend, events = self.env.backend, []
+        backend.emit = lambda *event, **options: events.append((event, options))
+        try:
+            results = [await self.run(command, user, **options) for user, command, options in commands]
+        finally:
+            del backend.emit
+
+        def deliver():
+            for event, options in events:
+                backend.emit(*event, **options)
+
+        return results, deliver
+
+    async def at_once(self, *commands):
+        results, deliver = await self.hold(*commands)
+        deliver()
+        await self.env.settle()
+        return results
+
+
+async def until(condition):
+    async with asyncio.timeout(60):
+        while not condition():  # noqa: ASYNC110 (there is no event to wait on)
+            await asyncio.sleep(0.01)
+
+
+def last_message(result):
+    return result.followups[-1] if result.followups else result.response
+
+
+def text(result):
+    """Everything in the newest message, without markdown escapes or line wrapping."""
+    message = last_message(result)
+    parts = [message.content]
+    for embed in message.embeds:
+        parts += [
+            embed.title,
+            embed.description,
+            *(f"{f.name}\n{f.value}" for f in embed.fields),
+            embed.footer.text,
+        ]
+    return "\n".join(filter(None, parts)).replace("\\", "").replace("\n  ", " ")
+
+
+def components(result):
+    return [item for row in result.response.components for item in row["components"]]
+
+
+def labels(result):
+    return [item["label"] for item in components(result) if "label" in item]
+
+
+async def picture(result):
+    """The reply's plot. It must be attached, have alt text and be a real image."""
+    (attachment,) = [file for file in result.response.attachments if file.filename.endswith(".png")]
+    assert result.response.embeds[0].image.url.endswith(attachment.filename)
+    assert attachment.description
+    return Image.open(io.BytesIO(await attachment.read())).convert("RGB")
+
+
+async def attached(result, name):
+    return await next(file for file in result.response.attachments if file.filename == name).read()

@@ -1,0 +1,156 @@
+import numpy as np
+import pytest
+
+from bot.guide import example_files
+from solver.discovery.compute import values_and_slopes, values_of
+from solver.discovery.forms import forms
+from solver.discovery.round_numbers import round_candidates
+from solver.discovery.simplify import simplified
+from solver.discovery.structure import (
+    Bands,
+    Constant,
+    Group,
+    Power,
+    free_values,
+    plain,
+    power,
+    term,
+    with_values,
+)
+from solver.discovery.writing import Writer
+from solver.errors import InputError
+from solver.expression.nodes import Name, substitute
+from solver.expression.printing import show
+from tests.tables import csv_of, discover, fit, python_value, said
+
+X = np.random.default_rng(0).uniform(1, 3, (2, 30))
+A, B = Power(0), Power(1)
+SHAPES = [
+    plain(term(2, A, plain(term(-0.01, B), term(3)), Bands(0, (2.0,), (Constant(4.0), Constant(7.0))))),
+    plain(
+        term(3, Group("inverse", (term(2), term(5, power(0, -1))))), term(-4, B, plain(term(2, A), term(1)))
+    ),
+    Group("cap", (term(2, Power(0, Constant(1.3)), Group("exp", (term(0.2, B), term(1)))),), Constant(20.0)),
+    plain(
+        term(-2, Group("power", (term(3, A), term(2)), Constant(1.4)), Group("sin", (term(2, B), term(1))))
+    ),
+    plain(term(5, Group("sqrt", (term(4, A, A), term(9, B))), Group("floor", (term(2, B),), Constant(4.0)))),
+]
+
+
+@pytest.mark.parametrize("law", SHAPES)
+def test_rewriting_a_shape_never_changes_its_values(law):
+    wanted = values_of(law, X)
+    for form in (simplified(law), *forms(simplified(law), X)):
+        writer = Writer([Name("a"), Name("b")])
+        written = show(substitute(writer.group(form), writer.values), "python")
+        assert python_value(written, a=X[0], b=X[1]) == pytest.approx(wanted)
+
+
+@pytest.mark.parametrize("law", SHAPES)
+def test_slopes_agree_with_differences(law):
+    values = free_values(law)
+    steps = 1e-6 * np.eye(len(values))
+    changes = [
+        values_of(with_values(law, values + s), X) - values_of(with_values(law, values - s), X) for s in steps
+    ]
+    assert values_and_slopes(law, X)[1] == pytest.approx(np.array(changes) / 2e-6, abs=1e-5)
+
+
+def test_round_numbers_are_offered_only_within_the_error():
+    assert round_candidates(0.40002, 1e-4, "factor", True)[0].constant.value == 0.4
+    assert show(round_candidates(285.7143, 1e-4, "factor", True)[0].constant.spelling) == "2000/7"
+    assert 0.4 not in [option.constant.value for option in round_candidates(0.402, 1e-4, "factor", True)]
+
+
+def test_the_banded_contribution_law_from_noisy_flights():
+    flights = example_files()["flights.csv"]
+
+    report = discover(flights)
+
+    assert report.answer == (
+        "contribution = k × distance × (3 - ci/100)\nk = 0.0064 below distance 6,000, 0.0032 to 10,000, then 0.0048"
+    )
+    assert "up to ±16%" in said(report)
+    assert report.data["stderr"] is None
+    assert {round(sample["distance"], -3) for sample in report.data["next_samples"]} >= {6000, 10000}
+    typed_back = fit(flights, model=report.sections[0].text, errors="relative")
+    assert typed_back.data["rss"] == pytest.approx(report.data["rss"])
+    assert discover(flights).data == report.data
+
+
+def test_floored_fares_with_typos_and_a_decoy():
+    rng = np.random.default_rng(0)
+    d, seats = rng.integers(300, 18000, 50), rng.integers(50, 600, 50)
+    y = np.floor(0.8 * d + 560)
+    y[[4, 9, 20, 33, 41]] *= [10, 0.1, 10, 0.1, 10]
+
+    report = discover(csv_of(d=d, seats=seats, y=y))
+
+    assert report.answer == "y = 0.8 × d + 560"
+    assert report.data["suspect_lines"] == [6, 11, 22, 35, 43]
+    assert report.data["redundant"] == ["seats"]
+    assert "rounding down" in said(report)
+    assert "45 of 50 rows within 1" in said(report)
+
+
+def test_constants_that_are_not_round_stay_as_they_are():
+    d = np.random.default_rng(0).integers(300, 18000, 40)
+    data = discover(csv_of(d=d, y=(0.0948283724 * d + 85.2045432).round(4))).data
+    assert python_value(data["expression"], d=np.array([0, 1e4])) == pytest.approx(
+        [85.2045432, 1033.488267], rel=1e-6
+    )
+
+
+def test_a_text_column_is_a_switch_and_a_large_table_is_refitted_whole():
+    rng = np.random.default_rng(0)
+    d, mode = rng.integers(300, 9000, 5000), rng.choice(["easy", "easy", "Realism"], 5000)
+    y = 0.02 * d * np.where(mode == "easy", 1, 1.5) * rng.normal(1, 0.02, 5000)
+    y[4321] *= 10
+
+    report = discover(csv_of(d=d, mode=mode, y=y.round(2)))
+
+    assert report.answer == 'y = 0.02 × d × (1 + 0.5 × (mode = "realism"))'
+    assert (report.data["n"], report.data["suspect_lines"]) == (4999, [4323])
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_noise_is_no_law(seed):
+    rng = np.random.default_rng(seed)
+    report = discover(
+        csv_of(a=rng.uniform(1, 99, 60), b=rng.integers(0, 200, 60), y=rng.normal(50, 5, 60).round(2))
+    )
+    assert report.data["verdict"] == "none"
+    assert "y does not depend on a or b" in said(report)
+
+
+def test_rivals_are_shown_when_the_data_cannot_decide():
+    rng = np.random.default_rng(0)
+    a = rng.uniform(10, 100, 25)
+    report = discover(
+        csv_of(
+            a=a.round(2),
+            b=(a * rng.normal(1, 0.002, 25)).round(2),
+            y=(3 * a * rng.normal(1, 0.05, 25)).round(2),
+        )
+    )
+    assert "cannot decide" in said(report)
+    assert report.data["alternatives"][0]["standing"] == "rival"
+    assert all(
+        a.min() - 1 <= value <= a.max() + 1
+        for sample in report.data["next_samples"]
+        for value in sample.values()
+    )
+
+
+def test_wild_scatter_is_called_a_trend_and_not_a_law():
+    rng = np.random.default_rng(0)
+    fleet = rng.integers(10, 250, 50)
+    report = discover(csv_of(fleet=fleet, price=(1e5 * 1.05**fleet * np.exp(rng.normal(size=50))).round()))
+    assert report.data["verdict"] == "rough"
+    assert "^fleet" in report.answer
+
+
+def test_too_few_rows():
+    with pytest.raises(InputError, match="fit by luck"):
+        discover("x,y\n1,2\n2,4\n3,6\n")

@@ -1,0 +1,122 @@
+import numpy as np
+import pytest
+from hypothesis import assume, given
+from hypothesis import strategies as st
+
+from solver.errors import InputError
+from solver.expression.evaluate import differentiate, evaluate
+from solver.expression.nodes import COMPARISONS, FUNCTIONS, PI, Apply, Name, Number, Text, names_in
+from solver.expression.parse import parse
+from solver.expression.printing import show
+from tests.tables import python_value
+
+COLUMNS = ["x", "y", "10ac", "Distance (km)", "4h cost"]
+
+
+@pytest.mark.parametrize(
+    ("typed", "meaning"),
+    [
+        ("0.4x+170", "0.4*x + 170"),
+        ("mx + c", "m*x + c"),
+        ("a exp(b x) sin(y)", "a*exp(b*x)*sin(y)"),
+        ("2×x² − 3÷x⁻¹", "2*x**2 - 3/x**(-1)"),
+        ("-2^2 + 2**3^2", "-2**2 + 2**3**2"),
+        ("a/-b*c", "a/(-b)*c"),
+        ("e^x + LN(X) + √x", "exp(x) + log(x) + sqrt(x)"),
+        ("2 10ac + distance (km)/4H COST", "2*[10ac] + [Distance (km)]/[4h cost]"),
+        ("$6,000.5 + 12% + 2e3x", "6000.5 + 0.12 + 2000*x"),
+        ("max(x, 1, y)", "max(max(x, 1), y)"),
+        ("1 < x ≤ 5 or not y = “Easy”", '((1 < x) & (x <= 5)) | (~(y == "Easy"))'),
+        ("fuel*2", "fuel*2"),
+        ("[a]]b](x + 1)", "[a]]b]*(x + 1)"),
+    ],
+)
+def test_formulas_read_as_on_paper(typed, meaning):
+    assert show(parse(typed, COLUMNS), "python") == meaning
+
+
+@pytest.mark.parametrize(
+    ("typed", "message"),
+    [
+        ("9^9^9^9", "too large"),
+        ("x + 1/0", "undefined"),
+        ("1e999", "too large"),
+        ("(" * 200 + "x" + ")" * 200, "too involved"),
+        ("x" + "*x" * 900, "too involved"),
+        ("x+" * 1000 + "x", "longer than 2,000"),
+        ('__import__("os")', "no function called"),
+        ("x.real", "no meaning"),
+        ("0,4x", "not expected"),
+        ("min(x, 6,000)", "takes 2"),
+        ("sin x", "needs brackets"),
+        ("", "missing"),
+    ],
+)
+def test_what_cannot_be_a_formula_is_refused(typed, message):
+    with pytest.raises(InputError, match=message):
+        parse(typed, COLUMNS)
+
+
+def test_a_syntax_error_points_at_its_place():
+    with pytest.raises(InputError) as caught:
+        parse("a + * x")
+    assert caught.value.excerpt == "a + * x\n    ^"
+
+
+def trees(leaves, operators):
+    def node(children):
+        return st.sampled_from(sorted(operators.items())).flatmap(
+            lambda entry: st.tuples(*[children] * entry[1]).map(lambda operands: Apply(entry[0], operands))
+        )
+
+    return st.recursive(leaves, node, max_leaves=12)
+
+
+ARITHMETIC = {"+": 3, "neg": 1, "*": 2, "/": 2, "^": 2}
+NAMES = st.text(st.characters(categories=["L", "N", "P", "S"]), min_size=1, max_size=6) | st.sampled_from(
+    [*COLUMNS, "e", "pi", "min", "and", "class", "exp"]
+)
+ANY_LEAF = (
+    NAMES.map(Name) | st.floats(0, 1e20).map(abs).map(Number) | st.text(max_size=5).map(Text) | st.just(PI)
+)
+
+
+@given(
+    trees(ANY_LEAF, ARITHMETIC | FUNCTIONS | dict.fromkeys([*COMPARISONS, "and", "or"], 2) | {"not": 1}),
+    st.sampled_from(["plain", "python"]),
+)
+def test_printing_and_parsing_again_gives_the_same_tree(tree, style):
+    try:
+        again = parse(show(tree, style), names_in(tree))
+    except InputError as error:
+        assume("too large or undefined" not in str(error))
+        raise
+    assert again == tree
+
+
+@given(trees(st.sampled_from([Name("x"), Name("y")]), ARITHMETIC | FUNCTIONS))
+def test_values_agree_with_python(tree):
+    columns = {"x": np.array([0.3, 1.7, 2.2]), "y": np.array([1.1, 0.6, 2.9])}
+    ours = evaluate(tree, columns)
+    defined = np.isfinite(ours)
+    assert ours[defined] == pytest.approx(python_value(show(tree, "python"), **columns)[defined], rel=1e-9)
+
+
+@pytest.mark.parametrize("name", [name for name, count in FUNCTIONS.items() if count == 1])
+def test_slopes_agree_with_differences(name):
+    tree, x = parse(f"{name}(a*x)/a^x + min(a, x) - where(x < 1, a, max(a^2, x))"), np.array([0.3, 1.2, 2.1])
+    change = evaluate(tree, {"a": 1.1 + 1e-6, "x": x}) - evaluate(tree, {"a": 1.1 - 1e-6, "x": x})
+    assert differentiate(tree, {"a": 1.1, "x": x}, ["a"])[1]["a"] == pytest.approx(change / 2e-6, rel=1e-5)
+
+
+PIECES = [*"()[],+-*/^<>=\"'%$²⁻√.e0 9xy\\", "min", "where(", "log", "not", "and", "10ac", "1e308", "pi"]
+
+
+@given(st.lists(st.sampled_from(PIECES), max_size=25).map("".join) | st.text(max_size=30))
+def test_any_text_parses_or_is_refused(source):
+    try:
+        tree = parse(source, COLUMNS)
+    except InputError as error:
+        assert str(error)
+    else:
+        assert parse(show(tree), COLUMNS) == tree

@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+from scipy.optimize import curve_fit
+
+from solver.errors import InputError
+from tests.tables import csv_of, fit, python_value, said
+
+FAMILIES = [
+    ("a/(1 + exp(-(x - m)/s))", {"a": 4e6, "m": 7000, "s": 900}),
+    ("a/(1 + b*exp(-k*x))", {"a": 4e6, "b": 300, "k": 8e-4}),
+    ("a*x/(k + x)", {"a": 9e6, "k": 2500}),
+    ("a*(1 - exp(-x/t)) + c", {"a": 3e6, "t": 4000, "c": 2e5}),
+    ("a*x**p + c", {"a": 12, "p": 1.4, "c": 5e5}),
+    ("a*(x + s)**p", {"a": 3e9, "s": 1500, "p": -0.8}),
+    ("a*log(x - s) + c", {"a": 4e5, "s": 150, "c": 1e6}),
+    ("a*exp(-x/p) + b*exp(-x/q)", {"a": 5e6, "p": 600, "b": 2e6, "q": 9000}),
+    ("a*sin(w*x + p) + c", {"a": 1e6, "w": 0.0041, "p": 1.1, "c": 3e6}),
+    ("a*sin(2*pi*x/t + p)*exp(-k*x) + c", {"a": 1e6, "t": 1700, "p": -2, "k": 1e-4, "c": 3e6}),
+    ("a*exp(-((x - m)/s)**2) + c", {"a": 2e6, "m": 11000, "s": 700, "c": 1e6}),
+    ("min(a*x + b, c)", {"a": 300, "b": 2e5, "c": 3e6}),
+    ("a*x + b*max(x - t, 0)", {"a": 300, "b": 500, "t": 9000}),
+    ("where(x < s, a, where(x < t, b, c))*x", {"s": 6000, "a": 640, "t": 10000, "b": 320, "c": 480}),
+    ("a*b**x", {"a": 1e6, "b": 1.0002}),
+    ("a*x**n/(k**n + x**n)", {"a": 5e6, "n": 3, "k": 5000}),
+]
+
+
+@pytest.mark.parametrize(("model", "truth"), FAMILIES)
+def test_usual_curves_at_the_games_scales_need_no_starting_values(model, truth):
+    rng = np.random.default_rng(len(model))
+    x = rng.uniform(200, 16000, 90).round()
+    clean = python_value(model, x=x, **truth)
+    y = clean + rng.normal(0, 0.01 * np.ptp(clean), 90)
+
+    data = fit(csv_of(x=x, y=y), model=model, errors="absolute").data
+
+    assert data["rss"] <= np.sum((y - clean) ** 2)
+    assert np.sum((y - python_value(data["expression"], x=x)) ** 2) == pytest.approx(data["rss"])
+
+
+@pytest.mark.parametrize("errors", ["absolute", "relative"])
+def test_values_and_errors_agree_with_scipy_started_at_the_truth(errors):
+    x = np.arange(1.0, 25)
+    y = 800 * 1.25**x * np.random.default_rng(0).normal(1, 0.05, 24)
+    scale = np.log if errors == "relative" else np.asarray
+    values, covariance = curve_fit(
+        lambda x, a, b: scale(a * b**x), x, scale(y), [800, 1.25], xtol=1e-14, ftol=1e-14
+    )
+
+    data = fit(csv_of(x=x, y=y), model="a*b^x", errors=errors).data
+
+    assert list(data["coefficients"].values()) == pytest.approx(values, rel=1e-5)
+    assert list(data["stderr"].values()) == pytest.approx(np.sqrt(np.diag(covariance)), rel=1e-4)
+
+
+def test_relative_errors_are_the_default_only_where_they_clearly_suit():
+    x, noise = np.arange(1.0, 31), np.random.default_rng(0).normal(size=30)
+    wide = 800 * 1.25**x
+
+    def chosen(y, model="a*b^x"):
+        return fit(csv_of(x=x, y=y), model=model).data["errors"]
+
+    assert chosen(wide * (1 + noise / 20)) == "relative"
+    assert chosen(wide + 100 * noise) == "absolute"
+    assert chosen(800 * 1.1**x * (1 + noise / 20)) == "absolute"
+    assert chosen(x**2 * (1 + noise / 20), "a*x^2") == "absolute"
+
+
+def test_the_slowest_alias_of_a_wave_is_chosen_and_the_answer_repeats():
+    x = np.arange(30.0)
+    table = csv_of(x=x, y=3 * np.sin(0.7 * x + 0.4))
+    first = fit(table, model="a*sin(w*x + p)").data
+    assert first["coefficients"] == pytest.approx({"a": 3, "w": 0.7, "p": 0.4})
+    assert fit(table, model="a*sin(w*x + p)").data == first
+
+
+def test_a_threshold_is_round_and_has_a_span_instead_of_an_error():
+    x = np.array([1200, 2500, 3900, 5800, 6300, 7200, 8400, 9500])
+    report = fit(csv_of(x=x, y=np.where(x < 6000, 2, 1) * x), model="where(x < t, a, b)*x")
+    assert report.data["coefficients"] == pytest.approx({"t": 6000, "a": 2, "b": 1})
+    assert report.data["stderr"]["t"] is None
+    assert "anywhere from 5,800 to 6,300" in report.sections[0].text
+
+
+def test_a_threshold_is_found_exactly_in_a_large_table():
+    x = np.random.default_rng(0).permutation(20_000).astype(float)
+    data = fit(csv_of(x=x, y=np.where(x < 12_345, 2, 1) * x), model="where(x < t, a, b)*x").data
+    assert 12_344 < data["coefficients"]["t"] <= 12_345
+
+
+@pytest.mark.parametrize("model", ["a*b*x", "a*exp(b + x/50)", "a*(1 - exp(-b*x))"])
+def test_parameters_that_the_rows_do_not_fix_are_named(model):
+    x = np.arange(1.0, 13)
+    report = fit(csv_of(x=x, y=3 * x), model=model)
+    assert report.is_doubtful
+    assert report.data["stderr"] is None
+    assert "a and b" in report.notices[0]
+    assert "Do not rely" in said(report)
+
+
+def test_a_typo_is_found_in_a_curve():
+    x = np.arange(1.0, 21)
+    y = 900 * x / (x + 6) + np.random.default_rng(0).normal(size=20)
+    y[7] *= 10
+    assert fit(csv_of(x=x, y=y), model="a*x/(x + k)").data["suspect_lines"] == [9]
+
+
+def test_a_model_with_no_value_is_refused():
+    with pytest.raises(InputError, match="no values"):
+        fit("x,y\n1,2\n2,3\n3,5\n", model="log(-x*a^2)")
