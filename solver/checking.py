@@ -71,7 +71,8 @@ def check(observed: Array, predicted: Array, variables: Mapping[str, Array], day
             change = _difference({"date": days[kept]}, _levelled(ratios, misshape), rounding, trends=False)
     level = _level(ratios)
     offset = _constant_offset(differences[kept], predicted[kept], step)
-    return Verdict(level, float(np.std(ratios, ddof=1)), np.flatnonzero(~kept), change, misshape, offset)
+    scatter = float(np.std(_levelled(ratios, change) if change else ratios, ddof=1))
+    return Verdict(level, scatter, np.flatnonzero(~kept), change, misshape, offset)
 
 
 def _level(ratios: Array) -> Level:

@@ -9,6 +9,7 @@ from solver.errors import InputError
 from solver.wording import CURRENCIES, shortened
 
 _LOOK_ALIKES = str.maketrans("−–—‐‑\u00a0\u202f\u2009’", "-----   '", "\u200b\u200e\u200f\ufeff")
+_LOOK_ALIKES |= {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}  # Full-width forms.
 _NUMBER = re.compile(
     rf"(?P<sign>[-+]?) ?(?P<currency>(?:US|R|A|C)?[{CURRENCIES}]|USD|EUR|GBP)? ?(?P<late_sign>-?) ?"
     r"(?P<digits>[.,]?[0-9](?:[0-9.,]|[ '](?=[0-9]{3}))*)(?:[eE](?P<power>[-+]?[0-9]{1,3}))?"

@@ -36,7 +36,7 @@ def amount(value: float, unit: str, digits: int = 3) -> str:
 
 def miss_text(size: float, is_relative: bool, unit: str) -> str:
     if not is_relative:
-        return amount(size, unit)
+        return amount(size, unit, 2)
     return percent(math.expm1(size)) if size < 0.6 else f"a factor of {readable(math.exp(min(size, 700)), 2)}"
 
 

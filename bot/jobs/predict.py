@@ -9,7 +9,7 @@ from bot.report import Form, Job, Report
 from solver.errors import InputError
 from solver.expression.printing import label
 from solver.result import Equation
-from solver.wording import readable, with_unit
+from solver.wording import listed, readable, with_unit
 
 
 @dataclass(frozen=True)
@@ -35,18 +35,21 @@ def run_predict(request: PredictRequest) -> Report:
     def written(number: float, digits: int) -> str:
         return with_unit(readable(number, digits), request.unit)
 
-    summary = ["For " + ", ".join(f"{name} = {text}" for name, text in typed.items()) + "."] if typed else []
+    summary = (
+        [f"For {listed((f'{name} = {text}' for name, text in typed.items()), most=6)}."] if typed else []
+    )
     if (interval := equation.interval(inputs, of_new_sample=True)) and (
         width := float(np.ptp(interval))
     ) > 1e-9 * abs(value):
         digits = int(np.clip(np.log10(abs(value) / width + 1) + 2.5, 3, 12))
         low, high = (written(end[0], digits) for end in interval)
         summary.append(f"A new sample should fall between {low} and {high}, 19 times in 20.")
-    notices = [
-        f"This extrapolates: the samples have {name} from {readable(span[0], 6)} to {readable(span[1], 6)} only."
+    beyond = [
+        f"{name} from {readable(span[0], 6)} to {readable(span[1], 6)}"
         for name, span in equation.ranges.items()
         if span and not span[0] <= float(inputs[name]) <= span[1]
     ]
+    notices = [f"This extrapolates: the samples cover only {listed(beyond, most=4)}."] if beyond else []
     answer = f"{label(equation.response)} = {written(value, 6)}"
     return Report(
         "Prediction", answer, summary, notices=notices, data={"value": value}, is_doubtful=bool(notices)

@@ -15,6 +15,8 @@ from solver.wording import readable
 
 _SWITCHES = {"true": 1.0, "false": 0.0}
 _MAYBE_GROUPED = re.compile(r"\s*-?[1-9]\d{0,2}\.\d{3}\s*")
+_DATE_NAME = re.compile(r"(?<![a-z])date(time)?(?![a-z])", re.IGNORECASE)
+_SERIAL_1970 = 25_569
 _SAMPLE = 200
 
 
@@ -51,7 +53,7 @@ def read_columns(names: list[str], columns: list[Array], separator: str) -> list
     read = []
     for name, cells, values, doubtful in zip(names, columns, plain, could_group, strict=True):
         if values is not None and not doubtful:
-            read.append(_compact_dates(name, values, cells) or Column(name, "number", values, cells))
+            read.append(_numbered_dates(name, values, cells) or Column(name, "number", values, cells))
         else:
             read.append(_dates(name, cells) or _numbers(name, cells, separator, lean) or _words(name, cells))
     return read
@@ -165,11 +167,15 @@ def _dates(name: str, cells: Array) -> Column | None:
     return Column(name, "date", np.array([days[cell] for cell in cells], dtype=float), cells, "", notices)
 
 
-def _compact_dates(name: str, values: Array, cells: Array) -> Column | None:
-    if not 19900101 <= np.nanmin(values) <= np.nanmax(values) <= 20991231:
+def _numbered_dates(name: str, values: Array, cells: Array) -> Column | None:
+    """Dates written as 20220130, or as a spreadsheet's count of days."""
+    low, high, is_named_date = np.nanmin(values), np.nanmax(values), bool(_DATE_NAME.search(name))
+    if is_named_date and _SERIAL_1970 + 7300 <= low <= high <= _SERIAL_1970 + 47_000:  # 1990 to 2098.
+        return Column(name, "date", values - _SERIAL_1970, cells)
+    if not 19900101 <= low <= high <= 20991231:
         return None
     days = {value: read_compact_date(value) for value in np.unique(values[np.isfinite(values)])}
-    if None in days.values() or (len(days) < 3 and "date" not in name.lower()):
+    if None in days.values() or (len(days) < 3 and not is_named_date):
         return None
     return Column(name, "date", np.array([days.get(value) for value in values], dtype=float), cells)
 

@@ -68,7 +68,10 @@ def snap(candidate: Candidate, width: int) -> Snapped:
             if position == 0:
                 plain_choices.append(start)
     choices.sort(key=lambda choice: choice.estimate)
-    verified = [(_verified(c), c.handicap) for c in (*choices[: 0 if candidate.is_rough else 2 * width], *plain_choices)]
+    verified = [
+        (_verified(c), c.handicap)
+        for c in (*choices[: 0 if candidate.is_rough else 2 * width], *plain_choices)
+    ]
     return min(verified, key=lambda pair: pair[0].cost + pair[1])[0]
 
 
@@ -124,7 +127,9 @@ def _start(form: Group, scale: Scale, handicap: float) -> _Choice:
         spread = max(spread, scale.least_spread)
     shift_cost = 0.7 * (scale.shift > 0) + 2.5 * (scale.shift < 0)
     estimate = count * math.log(spread) + shift_cost + handicap
-    return _Choice(form, scale, free_values(form), spread * _unit_root(slopes), (), shift_cost, handicap, estimate)
+    return _Choice(
+        form, scale, free_values(form), spread * _unit_root(slopes), (), shift_cost, handicap, estimate
+    )
 
 
 def _unround_cost(value: float, error: float) -> float:

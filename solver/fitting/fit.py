@@ -17,7 +17,7 @@ from solver.wording import counted, listed, numbered
 
 _WIDE_SPAN = 100
 _CLEARLY_LIKELIER = 5.0  # In log-likelihood: about 150 to 1.
-_INDISTINGUISHABLE = 1e-9
+_INDISTINGUISHABLE = 1e-7
 
 
 def parameters_of(model: Expression, samples: Samples) -> list[str]:

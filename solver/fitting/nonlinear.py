@@ -70,7 +70,11 @@ def _promising_points(projection: Projection) -> Array:
 
     def improved(points: Array) -> tuple[Array, Array]:
         points, costs = projection.descend(points, 12)
-        return projection.descend(_distinct(points, costs)[:12], 60) if np.isfinite(costs[0]) else (points[:0], costs)
+        return (
+            projection.descend(_distinct(points, costs)[:12], 60)
+            if np.isfinite(costs[0])
+            else (points[:0], costs)
+        )
 
     points, costs = improved(drawn(_DRAWS * spare, _DESCENTS * spare, {}))
     for _ in range(_REDRAW_ROUNDS):

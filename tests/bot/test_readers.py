@@ -61,6 +61,10 @@ def test_names_cells_and_text():
         "region": ["NA", "EU"],
         "time": [880448, 60],
     }
+    assert columns("Date,x\n46022,１２．５\n46023,3\n46024,4\n") == {
+        "Date": [20453, 20454, 20455],
+        "x": [12.5, 3, 4],
+    }
     assert columns(CLEAN.partition("\n")[2]) == {"column1": DISTANCES, "column2": PRICES}
     assert list(columns("расстояние;цена билета\n1;2\n3;4\n".encode("cp1251"))) == [
         "расстояние",

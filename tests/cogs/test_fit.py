@@ -24,9 +24,7 @@ async def test_fit_defers_then_names_a_typo_that_one_button_removes(lab):
     assert "I took price, the last numeric column, as y, and distance as x" in text(result)
     assert (await picture(result)).size == (800, 600)
     await lab.press(result, "Refit without line 13")
-    assert "price = 0.4 × distance + 169." in text(result).replace("0.399999", "0.4").replace(
-        "0.40001", "0.4"
-    )
+    assert "price = 0.400016 × distance + 169.427" in text(result)
     assert "19 rows" in text(result)
 
 

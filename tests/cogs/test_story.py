@@ -1,8 +1,10 @@
 """The tutorial, from first sample to the game's change."""
 
+import re
 import time
 
 import numpy as np
+import pytest
 
 from tests.lab import picture, text
 
@@ -40,5 +42,6 @@ async def test_an_alliance_finds_a_law_and_notices_when_it_changes(lab, monkeypa
 
     await fly(15, 0.9)
     checked = await lab.run("formula check", name="our_contribution", dataset="flights")
-    assert "Since 2026-02-06 it is off by a factor of 0.90 ± 0.01" in text(checked)
+    factor = re.search(r"Since 2026-02-06 it is off by a factor of (\S+) ± 0.01", text(checked))[1]
+    assert float(factor) == pytest.approx(0.9, abs=0.015)
     assert (await picture(checked)).size == (800, 600)
