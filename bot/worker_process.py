@@ -24,11 +24,15 @@ def prepare(progress_share: c_double, memory_mb: int) -> None:
     progress.share_through(progress_share)
     # One small job loads the fonts and libraries that the first user would otherwise wait for.
     run(Job(run_fit, TableRequest(Upload("warm.csv", b"x,y\n1,1\n2,3\n3,2\n"))))
-    # A table is a great many small lists, none of them garbage: collect rarely, and never the libraries.
-    gc.freeze()
-    gc.set_threshold(200_000)
+    tune_collector()
     if sys.platform == "linux":
         _cap_memory(memory_mb << 20)
+
+
+def tune_collector() -> None:
+    """A table is a great many small lists, none of them garbage: collect rarely, and never the libraries."""
+    gc.freeze()
+    gc.set_threshold(200_000)
 
 
 def _cap_memory(most: int) -> None:

@@ -4,7 +4,10 @@ A Figure with Axes spends most of its time building ticks and layout that these 
 """
 
 import io
+import math
 import warnings
+import zlib
+from functools import lru_cache
 
 import numpy as np
 from matplotlib.backend_bases import GraphicsContextBase
@@ -17,11 +20,33 @@ from numpy.typing import ArrayLike
 from PIL import Image
 
 from bot.plots import style
+from solver.arrays import Array
 
 Box = tuple[float, float, float, float]  # Left, bottom, right, top, from the bottom left corner.
 
 _DASHES = {"-": None, "--": (4.0, 2.5), ":": (1.2, 2.0), "-.": (5.0, 2.0, 1.2, 2.0)}
+_PAD = 4
 _CHARACTER_MIDDLE = 0.36  # Of the font size, above the baseline.
+
+
+@lru_cache(maxsize=512)
+def measure(text: str, size: float, is_tex: bool = False) -> tuple[float, float, float]:
+    """Width, height and depth below the baseline."""
+    with warnings.catch_warnings(action="ignore", category=UserWarning):  # A glyph that no font has.
+        font = style.font(size, text.isascii())
+        return RendererAgg(1, 1, style.DPI).get_text_width_height_descent(text, font, is_tex)
+
+
+@lru_cache(maxsize=128)
+def _lettering(text: str, size: float, colour: str, is_tex: bool) -> Array:
+    """Text as pixels, bottom row first. It is the slowest thing to draw, and tick labels recur."""
+    width, height, depth = map(math.ceil, measure(text, size, is_tex))
+    renderer = RendererAgg(width + 2 * _PAD, height + 2 * _PAD, style.DPI)
+    pen = renderer.new_gc()
+    pen.set_foreground(colour)
+    with warnings.catch_warnings(action="ignore", category=UserWarning):
+        renderer.draw_text(pen, _PAD, height + _PAD - depth, text, style.font(size, text.isascii()), 0, is_tex)
+    return np.array(renderer.buffer_rgba())[::-1].copy()
 
 
 class Canvas:
@@ -61,15 +86,10 @@ class Canvas:
             pen, shape.get_path(), transform, path, IdentityTransform(), to_rgba(colour, alpha)
         )
 
-    def measure(self, text: str, size: float, is_tex: bool = False) -> tuple[float, float, float]:
-        """Width, height and depth below the baseline."""
-        with warnings.catch_warnings(action="ignore", category=UserWarning):  # A glyph that no font has.
-            return self.renderer.get_text_width_height_descent(text, style.font(size, text.isascii()), is_tex)
-
     def shortened(self, text: str, size: float, room: float) -> tuple[str, float]:
         """The text, cut to fit, and its width."""
         text = " ".join(text[:200].split())
-        while (width := self.measure(text, size)[0]) > room and len(text) > 2:
+        while (width := measure(text, size)[0]) > room and len(text) > 2:
             text = text[: min(len(text) - 2, int(len(text) * room / width))] + "…"
         return text, width
 
@@ -91,11 +111,10 @@ class Canvas:
 
     def write(self, x: float, baseline: float, text: str, size: float, colour: str, is_tex: bool) -> None:
         if text:
-            with warnings.catch_warnings(action="ignore", category=UserWarning):
-                font = style.font(size, text.isascii())
-                self.renderer.draw_text(self._pen(colour), x, self.height - baseline, text, font, 0, is_tex)
+            bottom = baseline - math.ceil(measure(text, size, is_tex)[2]) - _PAD
+            self.renderer.draw_image(self._pen(colour), round(x) - _PAD, round(bottom), _lettering(text, size, colour, is_tex))
 
     def png(self) -> bytes:
         image = Image.frombuffer("RGBA", (style.WIDTH, self.height), self.renderer.buffer_rgba())
-        image.convert("RGB").save(buffer := io.BytesIO(), "png", compress_level=1)
+        image.convert("RGB").save(buffer := io.BytesIO(), "png", compress_level=1, compress_type=zlib.Z_RLE)
         return buffer.getvalue()

@@ -5,7 +5,7 @@ from dataclasses import replace
 from bot.chart import Chart, Curve, Panel, Points
 from bot.plots import style
 from bot.plots.axis import Axis
-from bot.plots.canvas import Canvas
+from bot.plots.canvas import Canvas, measure
 from bot.plots.panel import PanelPainter, axes_of
 from bot.report import Report
 
@@ -26,9 +26,9 @@ def render(chart: Chart) -> bytes:
     top = _heading(canvas, chart)
     axes = axes_of(chart.main)
     strip_axes = chart.strip and (axes[0], axes_of(chart.strip)[1])
-    left = _EDGE + (0 if chart.main.bare else _tick_width(canvas, chart.main, axes[1], 5))
+    left = _EDGE + (0 if chart.main.bare else _tick_width(chart.main, axes[1], 5))
     if chart.strip and strip_axes:
-        left = max(left, _EDGE + _tick_width(canvas, chart.strip, strip_axes[1], 3))
+        left = max(left, _EDGE + _tick_width(chart.strip, strip_axes[1], 3))
     right, bottom = style.WIDTH - _EDGE - 6, _EDGE if chart.main.bare else _X_LABELS
     for row in reversed(small_rows):
         width = (style.WIDTH - _EDGE) / len(small_rows[0])
@@ -52,18 +52,18 @@ def render(chart: Chart) -> bytes:
     return canvas.png()
 
 
-def _tick_width(canvas: Canvas, panel: Panel, axis: Axis, most: int) -> float:
+def _tick_width(panel: Panel, axis: Axis, most: int) -> float:
     longest = max(axis.ticks(most, is_share=panel.y_is_share)[1], key=len, default="0")
-    return canvas.measure(longest, style.TICK_SIZE)[0] + 10
+    return measure(longest, style.TICK_SIZE)[0] + 10
 
 
 def _heading(canvas: Canvas, chart: Chart) -> float:
     """Returns the height at which the rest of the chart starts."""
     top, room = canvas.height - 10.0, style.WIDTH - 2 * _EDGE
     tex = chart.heading_tex and f"${chart.heading_tex}$"
-    size = style.HEADING_SIZE * min(1, room / canvas.measure(tex, style.HEADING_SIZE, True)[0]) if tex else 0
+    size = style.HEADING_SIZE * min(1, room / measure(tex, style.HEADING_SIZE, True)[0]) if tex else 0
     if tex and size >= 7:
-        width, height, depth = canvas.measure(tex, size := int(size * 2) / 2, True)
+        width, height, depth = measure(tex, size := int(size * 2) / 2, True)
         canvas.write((style.WIDTH - width) / 2, top - height + depth, tex, size, style.TEXT, True)
         top -= height + 8
     elif chart.heading:

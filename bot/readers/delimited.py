@@ -7,9 +7,11 @@ from collections.abc import Iterator
 
 import chardet
 import clevercsv
+import numpy as np
 
 from bot.readers import limits
-from bot.readers.grid import Grid
+from bot.readers.grid import LEADING_ROWS, Grid
+from solver.arrays import Array
 from solver.errors import InputError
 
 _SEPARATORS = ",;\t|"
@@ -38,9 +40,27 @@ def read_delimited(data: bytes) -> Grid:
         if (row and row[0].strip()) or "".join(row).strip():
             rows.append(row)
             lines.append(line)
+            if (
+                len(rows) == LEADING_ROWS
+                and (block := _regular_block(text, line, separator, len(row))) is not None
+            ):
+                return Grid(rows, lines, separator, block=block)
             if len(rows) > limits.MOST_ROWS + limits.SPARE_ROWS:
                 limits.check_shape(len(rows), 0)
     return Grid(rows, lines, separator)
+
+
+def _regular_block(text: str, after_line: int, separator: str, width: int) -> Array | None:
+    """The fast path: with no quotes and no ragged lines, the rest of the file splits in one go."""
+    rest = "".join(text.split("\n", after_line)[after_line:]).rstrip("\n")
+    if not rest or separator not in tuple(_SEPARATORS) or '"' in rest:
+        return None
+    codes = np.frombuffer(f"{rest}\n".encode(errors="replace"), np.uint8)
+    ends_line = codes[(codes == ord(separator)) | (codes == ord("\n"))] == ord("\n")
+    count = int(ends_line.sum())
+    if len(ends_line) != count * width or not ends_line[width - 1 :: width].all() or count > limits.MOST_ROWS:
+        return None
+    return np.array(rest.replace("\n", separator).split(separator), dtype=object).reshape(count, width)
 
 
 def _find_separator(text: str) -> str:
@@ -59,7 +79,7 @@ def _find_separator(text: str) -> str:
 
 
 def _split(text: str, separator: str) -> Iterator[tuple[int, list[str]]]:
-    reader = csv.reader(io.StringIO(text), delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(io.StringIO(text, newline="\n"), delimiter=separator, skipinitialspace=True)
     line = 1
     try:
         for row in reader:

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+from solver.arrays import Array
+
+LEADING_ROWS = 60  # The header must be among these.
+
 
 @dataclass(frozen=True)
 class Grid:
@@ -9,3 +13,4 @@ class Grid:
     lines: list[int]
     separator: str = ""
     notices: tuple[str, ...] = ()
+    block: Array | None = None  # The lines straight after the last row, where they all have one shape.

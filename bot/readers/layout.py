@@ -9,7 +9,7 @@ import numpy as np
 
 from bot.readers import limits
 from bot.readers.cells import is_missing, plain_text
-from bot.readers.grid import Grid
+from bot.readers.grid import LEADING_ROWS, Grid
 from bot.readers.totals import is_totals_label
 from solver.arrays import Array
 from solver.dates import read_date
@@ -17,7 +17,6 @@ from solver.errors import InputError
 from solver.quantity import spell
 from solver.wording import CURRENCIES, numbered, shortened
 
-_LEADING_ROWS = 60
 _UNIT = re.compile(
     rf"\(.*\)|\[.*\]|[-–#%{CURRENCIES}]?|(in )?(units?|km|mi|nm|miles|m|kg|lbs?|t|h|hrs?|hours|s|sec|seconds|min"
     r"|minutes|days|usd|eur|dollars|pax|seats|kph|mph|count|h+:mm(:ss)?|\S+/\S+)",
@@ -38,35 +37,66 @@ class Layout:
 def find_layout(grid: Grid) -> Layout:
     if not grid.rows:
         raise limits.not_a_table("The file is empty.")
-    limits.check_shape(0, sum(bool(cell.strip()) for cell in max(grid.rows[:_LEADING_ROWS], key=len)))
-    header, start = _find_header(grid.rows[:_LEADING_ROWS])
-    rows, lines, totals = [], [], []
-    for row, line in zip(grid.rows[start:], grid.lines[start:], strict=True):
-        if not row[0][:1].isdigit():
-            first = next(filter(None, map(str.strip, row)))
-            if is_totals_label(first):
-                totals.append(line)
-            if row == header or (first[0] in "-=:+_" and _RULE.fullmatch("".join(row))):
-                continue
-        rows.append(row)
-        lines.append(line)
+    limits.check_shape(0, sum(bool(cell.strip()) for cell in max(grid.rows[:LEADING_ROWS], key=len)))
+    header, start = _find_header(grid.rows[:LEADING_ROWS])
+    rows, lines, totals = _data_rows(grid.rows[start:], grid.lines[start:], header)
     if not rows:
         raise limits.not_a_table("The file has no rows of data.")
     width = len(header) if header else Counter(map(len, rows)).most_common(1)[0][0]
-    limits.check_shape(len(rows) - min(len(totals), limits.SPARE_ROWS), min(width, limits.MOST_COLUMNS))
+    block = np.empty((0, width), object) if grid.block is None else grid.block
+    block_lines = grid.lines[-1] + 1 + np.arange(len(block))
+    if block.shape[1] != width or not all(_is_plain(cell, header) for cell in _word_cells(block[:, 0])):
+        more_rows, more_lines, more_totals = _data_rows(block.tolist(), block_lines.tolist(), header)
+        rows, lines, totals = rows + more_rows, lines + more_lines, totals + more_totals
+        block, block_lines = np.empty((0, width), object), block_lines[:0]
+    count = len(rows) + len(block) - min(len(totals), limits.SPARE_ROWS)
+    limits.check_shape(count, min(width, limits.MOST_COLUMNS))
     notices = _blank_overlong_rows(rows, lines, header, width, grid.separator)
     names: list[str] = []
     columns = []
-    for position, cells in enumerate(zip_longest(*rows, fillvalue="")):
+    # The empty row at the end makes every column appear, even if no row reaches it.
+    for position, first_cells in enumerate(zip_longest(*rows, [""] * width, fillvalue="")):
+        cells = np.concatenate([np.array(first_cells[:-1], dtype=object), block[:, position]])
         name = " ".join(plain_text(header[position]).split()) if position < len(header) else ""
         is_row_number = header and not name and _counts_rows(cells)
         if (name or any(map(str.strip, cells))) and not is_row_number:
             names.append(_printable(name) or f"column{len(names) + 1}")
-            columns.append(np.array(cells, dtype=object))
+            columns.append(cells)
             limits.check_shape(0, len(names))
     if not header:
         notices.append("There is no header row, so the columns are called column1, column2 and so on.")
-    return Layout(names, columns, np.array(lines), totals, notices)
+    return Layout(names, columns, np.concatenate([lines, block_lines]), totals, notices)
+
+
+def _word_cells(cells: Array) -> set[str]:
+    return set(cells[~np.strings.isdigit(cells.astype("U1"))])
+
+
+def _is_plain(first_cell: str, header: list[str]) -> bool:
+    """Whether a row that starts with this cell is surely data."""
+    is_odd = (
+        is_totals_label(first_cell)
+        or _RULE.fullmatch(first_cell)
+        or first_cell.strip() in map(str.strip, header)
+    )
+    return bool(first_cell.strip()) and not is_odd
+
+
+def _data_rows(
+    rows: list[list[str]], lines: list[int], header: list[str]
+) -> tuple[list[list[str]], list[int], list[int]]:
+    """Without blanks, rules and repeated headers. Also the lines of these rows, and of those labelled as totals."""
+    kept, kept_lines, totals = [], [], []
+    for row, line in zip(rows, lines, strict=True):
+        if not row[0][:1].isdigit():
+            first = next(filter(None, map(str.strip, row)), "")
+            if not first or row == header or (first[0] in "-=:+_" and _RULE.fullmatch("".join(row))):
+                continue
+            if is_totals_label(first):
+                totals.append(line)
+        kept.append(row)
+        kept_lines.append(line)
+    return kept, kept_lines, totals
 
 
 def _printable(name: str) -> str:
@@ -74,7 +104,7 @@ def _printable(name: str) -> str:
     return shortened(name, limits.MOST_NAME_LENGTH)
 
 
-def _counts_rows(cells: tuple[str, ...]) -> bool:
+def _counts_rows(cells: Array) -> bool:
     return cells[0] in ("0", "1") and all(cell == str(n) for n, cell in enumerate(cells, int(cells[0])))
 
 

@@ -109,19 +109,22 @@ def _far_from_the_rest(design: Array, target: Array, floor: Array) -> tuple[Arra
     trusted = np.abs(left) <= np.maximum(
         3 * np.maximum(spread, floor), np.partition(np.abs(left), core)[core]
     )
+    _, strengths, axes = np.linalg.svd(triangle_of(design), full_matrices=False)
+    known = strengths > 1e-13 * strengths.max(initial=0)
+    basis = design @ (axes[known].T / strengths[known])
     for _ in range(20):
-        _, strengths, axes = np.linalg.svd(triangle_of(design[trusted]), full_matrices=False)
-        known = strengths > 1e-13 * strengths.max(initial=0)
-        whitened = design @ (axes[known].T / strengths[known])
-        left = target - whitened @ (whitened[trusted].T @ target[trusted])
+        inside = basis * trusted[:, None]
+        inverse = np.linalg.pinv(inside.T @ inside, rcond=1e-13, hermitian=True)
+        left = left - basis @ (inverse @ (inside.T @ left))
         freedom = int(trusted.sum() - known.sum())
         spread = rms(left[trusted]) * np.sqrt(trusted.sum() / freedom)
-        leverage = np.einsum("ij,ij->i", whitened, whitened)
-        limit = margin_factor(freedom, 1 - _FALSE_ALARM / count) * np.maximum(spread, floor)
-        cleared = ~trusted & (np.abs(left) <= limit * np.sqrt(1 + leverage))
-        if not cleared.any():
+        doubted = np.flatnonzero(~trusted)
+        leverage = np.einsum("ij,ij->i", basis[doubted] @ inverse, basis[doubted])
+        limit = margin_factor(freedom, 1 - _FALSE_ALARM / count) * np.maximum(spread, floor[doubted])
+        cleared = doubted[np.abs(left[doubted]) <= limit * np.sqrt(1 + np.abs(leverage))]
+        trusted[cleared] = True
+        if len(cleared) in (0, len(doubted)):
             break
-        trusted |= cleared
     return ~trusted, left
 
 

@@ -50,6 +50,19 @@ def test_files_as_players_save_them_read_like_a_clean_one(data):
     assert columns(data) == {"distance": DISTANCES, "price": PRICES}
 
 
+@pytest.mark.parametrize(
+    "oddity", ["", ",,", "name,x,y", "Total,4950,9900", "odd,1,2,3", '"a,b",?,?', "short"]
+)
+def test_a_long_file_reads_the_same_on_and_off_the_fast_path(oddity):
+    rows = [f"n{n},{n},{2 * n}" for n in range(100)]
+    for text in (
+        "\n".join(["name,x,y", *rows, oddity]),
+        "\n".join(["name,x,y", *rows[:80], oddity, *rows[80:]]),
+    ):
+        report = fit(text)
+        assert (report.data["n"], report.answer) == (100, "y = 2 × x")
+
+
 def test_names_cells_and_text():
     table = columns(
         "4h cost,Distance (km),10ac,region,time\n−5,12%,1.2k,NA,244:34:08\n(7),3.5%,3,EU,0:01:00\n"
