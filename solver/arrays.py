@@ -57,6 +57,8 @@ def triangle_of(matrix: Array) -> Array:
 
 def solve_quickly(design: Array, target: Array) -> Array:
     """Least squares for searches, where speed matters more than the last digits."""
+    if not (np.isfinite(design).all() and np.isfinite(target).all()):
+        return np.full(design.shape[1], np.nan)
     scaled, scales = unit_columns(design)
     return np.linalg.lstsq(scaled, target, rcond=1e-13)[0] / scales
 

@@ -25,6 +25,7 @@ from solver.table import Table
 from solver.wording import counted, listed, percent, readable, with_margin
 
 _MODE_CELLS = {"easy": "easy", "e": "easy", "realism": "realism", "r": "realism"}
+_UNIT_SLIPS = (60, 100, 3600, 1 / 60, 1 / 100, 1 / 3600)
 _ONE_SITTING = 1 / 24  # Rows added within an hour have no history worth testing.
 
 
@@ -197,11 +198,7 @@ def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[
         )
     else:
         answer = f"It is off by a factor of {_factor(verdict.level)}."
-        if any(
-            abs(verdict.level.ratio**sign / factor - 1) < 0.05
-            for sign in (1, -1)
-            for factor in (60, 100, 3600)
-        ):
+        if any(0.95 < verdict.level.ratio * factor < 1.05 for factor in _UNIT_SLIPS):
             summary.append(
                 f"That looks like a difference of units: the formula gives {formula.unit or 'plain numbers'}."
             )

@@ -45,7 +45,9 @@ def _lettering(text: str, size: float, colour: str, is_tex: bool) -> Array:
     pen = renderer.new_gc()
     pen.set_foreground(colour)
     with warnings.catch_warnings(action="ignore", category=UserWarning):
-        renderer.draw_text(pen, _PAD, height + _PAD - depth, text, style.font(size, text.isascii()), 0, is_tex)
+        renderer.draw_text(
+            pen, _PAD, height + _PAD - depth, text, style.font(size, text.isascii()), 0, is_tex
+        )
     return np.array(renderer.buffer_rgba())[::-1].copy()
 
 
@@ -112,7 +114,9 @@ class Canvas:
     def write(self, x: float, baseline: float, text: str, size: float, colour: str, is_tex: bool) -> None:
         if text:
             bottom = baseline - math.ceil(measure(text, size, is_tex)[2]) - _PAD
-            self.renderer.draw_image(self._pen(colour), round(x) - _PAD, round(bottom), _lettering(text, size, colour, is_tex))
+            self.renderer.draw_image(
+                self._pen(colour), round(x) - _PAD, round(bottom), _lettering(text, size, colour, is_tex)
+            )
 
     def png(self) -> bytes:
         image = Image.frombuffer("RGBA", (style.WIDTH, self.height), self.renderer.buffer_rgba())

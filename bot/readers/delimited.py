@@ -25,7 +25,12 @@ def read_delimited(data: bytes) -> Grid:
     encoding = chardet.detect(data, max_bytes=limits.MOST_BYTES)["encoding"]
     if encoding is None:
         raise limits.not_a_table()
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace").read().lstrip("\ufeff")
+    text = (
+        io.TextIOWrapper(io.BytesIO(data), encoding, errors="replace")
+        .read()
+        .lstrip("\ufeff")
+        .replace("\0", "")
+    )
     # Whatever is dropped keeps its line ends, so that line numbers stay those of the file.
     if (fenced := _FENCED.search(text)) and text[: fenced.start()].count('"') % 2 == 0 and "\n" in fenced[1]:
         before = text[: fenced.start()]

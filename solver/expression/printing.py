@@ -42,7 +42,7 @@ def show(node: Expression, style: Style = "plain") -> str:
     operator, operands, own = node.operator, node.operands, binding(node)
     sign = _SPELLINGS[style].get(operator, f" {operator} ")
     if operator == "pi":
-        return "pi"
+        return "π" if style == "plain" else "pi"
     if own == ATOM:
         return f"{operator}({', '.join(show(operand, style) for operand in operands)})"
     if operator == "+":

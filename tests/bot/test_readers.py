@@ -30,6 +30,7 @@ def columns(data, sheet=None):
         *(CLEAN.encode(encoding) for encoding in ("utf-8-sig", "utf-16", "utf-32", "utf-16-le")),
         CLEAN.replace("\n", "\r\n"),
         CLEAN.replace("\n", "\r"),
+        CLEAN.replace(",", ";").replace(".", ",").encode("utf-8-sig") + b"\0",
         CLEAN.replace("\n", ",,\n"),
         CLEAN.replace("\n", "\n\n,\n"),
         "sep=;\n" + CLEAN.replace(",", ";").replace(".", ","),

@@ -86,6 +86,7 @@ ANY_LEAF = (
     st.sampled_from(["plain", "python"]),
 )
 def test_printing_and_parsing_again_gives_the_same_tree(tree, style):
+    assume("π" not in names_in(tree) and (style == "plain" or "pi" not in map(str.lower, names_in(tree))))
     try:
         again = parse(show(tree, style), names_in(tree))
     except InputError as error:
