@@ -64,7 +64,8 @@ async def line_among_searches(lab, members):
         times.append(time.perf_counter() - started)
     await lab.env.settle()
     print(
-        f"/line: at worst {max(times[:10]) * 1e3:.0f} ms idle, {max(times[10:]) * 1e3:.0f} ms among six searches"
+        f"/line: at worst {max(times[:10]) * 1e3:.0f} ms idle, "
+        f"{max(times[10:]) * 1e3:.0f} ms among six searches"
     )
 
 

@@ -126,7 +126,8 @@ def score(laws, seed, engine):
             print(f"  missed {law['name']}" + (f": {expressions[0]}" if engine is ours else ""), flush=True)
     print(
         f"{engine.__name__}, seed {seed}: recovered {len(laws) - verdicts.count('missed')}/{len(laws)} "
-        f"({verdicts.count('exact')} exact); median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s",
+        f"({verdicts.count('exact')} exact); "
+        f"median {statistics.median(seconds):.1f} s, worst {max(seconds):.1f} s",
         flush=True,
     )
 

@@ -48,7 +48,8 @@ async def against_baseline():
                 theirs.append(time.perf_counter() - between)
             mine, other = statistics.median(ours[1:]), statistics.median(theirs[1:])
             print(
-                f"{rows:>7,} rows: /fit {mine * 1e3:.0f} ms, baseline {other * 1e3:.0f} ms, ratio {mine / other:.2f}"
+                f"{rows:>7,} rows: /fit {mine * 1e3:.0f} ms, baseline {other * 1e3:.0f} ms, "
+                f"ratio {mine / other:.2f}"
             )
 
 

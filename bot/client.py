@@ -117,7 +117,7 @@ async def _connect(bot: LabBot, token: str) -> None:
 
 
 async def run_until_stopped(bot: LabBot, serving: Coroutine[Any, Any, Any]) -> None:
-    """Close the bot on SIGTERM or Ctrl-C. Left alone, discord.py skips close(), and PID 1 ignores the signal."""
+    """Close the bot on Ctrl-C or SIGTERM, on which discord.py skips close() and PID 1 carries on."""
     task, stop, loop = asyncio.create_task(serving), asyncio.Event(), asyncio.get_running_loop()
     signals = () if sys.platform == "win32" else (signal.SIGTERM, signal.SIGINT)
     for number in signals:

@@ -52,7 +52,8 @@ def serve_demo(port: int | None, open_browser: bool) -> None:
     async def serve() -> None:
         async with demo_preview(port) as (bot, preview):
             print(
-                f"The demo is at {preview.url}\nExample files to attach: {files('bot') / 'examples'}\nCtrl-C stops it.",
+                f"The demo is at {preview.url}\nExample files to attach: {files('bot') / 'examples'}\n"
+                "Ctrl-C stops it.",
                 flush=True,
             )
             if open_browser:

@@ -51,7 +51,7 @@ class _Worker:
         self.progress.value = 0
         scheduled = self.pool.schedule(worker_process.run, (job,), timeout=self.settings.job_seconds)
         self.current = result = asyncio.wrap_future(scheduled)
-        # pebble's deadline starts once the process has the job. This one also covers a process that never starts.
+        # pebble's deadline starts once a process has the job. This one covers a process that never starts.
         async with asyncio.timeout(self.settings.job_seconds + _START_SECONDS):
             while on_progress and not result.done():
                 await on_progress(self.progress.value)

@@ -141,7 +141,10 @@ async def list_datasets(interaction: Interaction) -> None:
 
 def _row_line(row: Row, dataset: Dataset) -> str:
     author = f"<@{row.author}>" if row.author else "someone"
-    return f"Row {row.number}: {escaped(shortened(describe(row.cells, dataset.columns), 70))} · {author} <t:{int(row.added)}:R>"
+    return (
+        f"Row {row.number}: {escaped(shortened(describe(row.cells, dataset.columns), 70))} · {author} "
+        f"<t:{int(row.added)}:R>"
+    )
 
 
 @group.command()
@@ -227,7 +230,8 @@ async def forget_me(interaction: Interaction) -> None:
             lambda connection: forget_member(connection, interaction.user.id)
         )
         summary = [
-            f"Your ID is gone from {counted(count, 'sample')}, from your datasets and formulas on every server, "
+            f"Your ID is gone from {counted(count, 'sample')}, "
+            "from your datasets and formulas on every server, "
             "and from /learn. The samples themselves stay, with no name on them."
         ]
         await post(interaction, Report("You are forgotten", summary=summary))

@@ -121,7 +121,8 @@ def line_working(red: Point, blue: Point) -> str:
             f"rise = {_operand(blue[1])} - {_operand(red[1])} = {exact(rise, False)}",
             f"run  = {_operand(blue[0])} - {_operand(red[0])} = {exact(run, False)}",
             f"m = rise / run = {exact(line.slope, False)}",
-            f"c = y1 - m × x1\n  = {_operand(red[1])} - {_operand(line.slope)} × {_operand(red[0])} = {exact(line.intercept, False)}",
+            f"c = y1 - m × x1\n  = {_operand(red[1])} - {_operand(line.slope)} × {_operand(red[0])} = "
+            f"{exact(line.intercept, False)}",
         ]
     )
 

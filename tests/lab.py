@@ -67,7 +67,7 @@ class Lab:
         return await self.ann.select(result.response, values, custom_id=menu["custom_id"])
 
     async def hold(self, *commands):
-        """Prepare (user, command, options) calls without delivering them: simcord refuses overlapping actions."""
+        """Prepare (user, command, options) calls, undelivered: simcord refuses overlapping actions."""
         backend, events = self.env.backend, []
         backend.emit = lambda *event, **options: events.append((event, options))
         try:

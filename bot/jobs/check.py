@@ -161,7 +161,10 @@ def _factor(level: Level) -> str:
 
 
 def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[str]]:
-    basis = f"From {counted(count, 'row')} that scatter by {percent(verdict.scatter / abs(verdict.level.ratio or 1))}; ± is the 95% interval."
+    basis = (
+        f"From {counted(count, 'row')} that scatter by "
+        f"{percent(verdict.scatter / abs(verdict.level.ratio or 1))}; ± is the 95% interval."
+    )
     if verdict.holds:
         reach = f"A change of more than about {percent(1.5 * verdict.level.margin, 1)} would show."
         answer = (
@@ -181,7 +184,10 @@ def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[
             (change.inside, change.outside) if stretch.before is None else (change.outside, change.inside)
         )
         if stretch.before is not None and stretch.after is not None:
-            answer = f"From {write_date(stretch.first)} to {write_date(stretch.last)} it was off by a factor of {_factor(change.inside)}."
+            answer = (
+                f"From {write_date(stretch.first)} to {write_date(stretch.last)} it was off by a factor of "
+                f"{_factor(change.inside)}."
+            )
             summary.append(f"Before and after, the factor was {_factor(change.outside)}.")
         else:
             last_old, first_new = (
@@ -191,7 +197,10 @@ def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[
             answer = f"Since {write_date(first_new or 0)} {state}."
             summary.append(f"Up to {write_date(last_old)} the factor was {_factor(early)}.")
     elif verdict.offset:
-        answer = f"It is off by a constant: the samples run {amount(abs(verdict.offset), formula.unit)} {'higher' if verdict.offset > 0 else 'lower'}."
+        answer = (
+            f"It is off by a constant: the samples run {amount(abs(verdict.offset), formula.unit)} "
+            f"{'higher' if verdict.offset > 0 else 'lower'}."
+        )
     elif verdict.misshape:
         answer = "It has the wrong shape" + (
             ", though its average is right." if verdict.level.is_one else "."
@@ -204,7 +213,8 @@ def _wording(verdict: Verdict, formula: Formula, count: int) -> tuple[str, list[
             )
     if (shape := verdict.misshape) and not verdict.offset:
         summary.append(
-            f"For {shape.variable} from {readable(shape.stretch.first)} to {readable(shape.stretch.last)} the factor "
+            f"For {shape.variable} from {readable(shape.stretch.first)} to "
+            f"{readable(shape.stretch.last)} the factor "
             f"is {_factor(shape.inside)}; elsewhere it is {_factor(shape.outside)}. Try /discover."
         )
     return answer, [*summary, basis]

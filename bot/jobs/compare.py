@@ -94,7 +94,10 @@ def _lead(lines: dict[str, Line], order: list[str]) -> str:
     if top == bottom:
         return "They are the same line."
     if top.slope == bottom.slope:
-        return f"They never cross: {order[0]} is always {readable(float(top.intercept - bottom.intercept), 6)} ahead."
+        return (
+            f"They never cross: {order[0]} is always "
+            f"{readable(float(top.intercept - bottom.intercept), 6)} ahead."
+        )
     return "They do not cross at any distance above 0."
 
 

@@ -54,7 +54,8 @@ def verdict(
         ]
     if rough:
         sentences = [
-            f"No clean law fits. Use this only as a guide: it misses a row it has not seen by {miss}, typically."
+            "No clean law fits. Use this only as a guide: "
+            f"it misses a row it has not seen by {miss}, typically."
         ]
         sentences += _disagreeing_twins(fit)
     elif law.noise.kind == "exact":
@@ -131,7 +132,10 @@ def with_named_bands(formula: Expression, units: Mapping[str, str]) -> tuple[Exp
 
 
 def gap_notice(gap: Gap, inputs: Sequence[Expression]) -> str:
-    return f"A step in {label(inputs[gap.column])} lies between the samples at {readable(gap.low, 7)} and {readable(gap.high, 7)}."
+    return (
+        f"A step in {label(inputs[gap.column])} lies between the samples at {readable(gap.low, 7)} and "
+        f"{readable(gap.high, 7)}."
+    )
 
 
 def suggestion(entry: Suggestion, inputs: Sequence[Expression]) -> str:

@@ -104,7 +104,10 @@ def coefficient_section(fit: Fit) -> Section:
             text += f" (anywhere from {readable(parameter.span[0], 6)} to {readable(parameter.span[1], 6)})"
         elif parameter.error is not None and is_wide_multiplier(fit, parameter):
             factor = math.exp(min(parameter.error * margin_factor(fit.freedom) / abs(parameter.value), 200))
-            text = f"{amount(parameter.value, '')} ({amount(parameter.value / factor, '', 2)} to {amount(parameter.value * factor, '', 2)})"
+            text = (
+                f"{amount(parameter.value, '')} ({amount(parameter.value / factor, '', 2)} to "
+                f"{amount(parameter.value * factor, '', 2)})"
+            )
         elif parameter.error is not None and not fit.is_exact:
             text = with_margin(parameter.value, parameter.error * margin_factor(fit.freedom))
         lines.append(f"{parameter_label(parameter.name)}: {text}")
@@ -130,7 +133,10 @@ def pattern_notice(pattern: Pattern, fit: Fit) -> str:
             return f"The misses bend along {name}, so the true law has another shape: try Discover."
         case "step":
             low, high = map(readable, pattern.place)
-            return f"The misses jump where {name} goes from {low} to {high}: try Discover, or a model with where()."
+            return (
+                f"The misses jump where {name} goes from {low} to {high}: "
+                "try Discover, or a model with where()."
+            )
         case "product":
             return f"{name} seem to multiply rather than add: try Discover, or by: {pattern.columns[1]}."
     advice = (

@@ -118,7 +118,10 @@ def _trends(column: Column, levels: Array, fits: list[Fit]) -> list[tuple[str, P
             ).fit
             formula = show(substitute(line.model, line.rounded_values))
             if len(fits) == 2:
-                sentence = f"The {title} changes with {column.name}. A third value would show whether it is {formula}."
+                sentence = (
+                    f"The {title} changes with {column.name}. "
+                    f"A third value would show whether it is {formula}."
+                )
             elif (line.r2 or 0) >= _STRAIGHT:
                 product = f" So the law is a product of {parameter_label(name)} and that line." * is_slope
                 sentence = f"The {title} is itself a line in {column.name}: {formula}.{product}"

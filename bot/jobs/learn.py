@@ -129,5 +129,8 @@ def _projection() -> Chart:
         Note(4.6, 0.55, "column of ones", "green", "right"),
         Note(2.2, 3.0, "column of x", "green", "above"),
     ]
-    alt = "b points out of the plane of A's two columns. The best fit is its shadow on that plane, at right angles to the miss."
+    alt = (
+        "b points out of the plane of A's two columns. "
+        "The best fit is its shadow on that plane, at right angles to the miss."
+    )
     return Chart(alt, Panel(layers, bare=True), heading="b, projected onto the plane of A's columns")

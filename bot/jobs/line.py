@@ -95,7 +95,8 @@ def run_line(request: LineRequest) -> Report:
         answer="\n".join(answer),
         summary=[
             f"Slope m: {step[0].lower()}{step[1:]} {change}.",
-            f"Intercept c: at {points.x(Fraction(0)) if points.x_unit else 'x = 0'}, it starts from {points.y(line.intercept)}.",
+            f"Intercept c: at {points.x(Fraction(0)) if points.x_unit else 'x = 0'}, "
+            f"it starts from {points.y(line.intercept)}.",
             "It is exact for these two points. Test it on a third before you trust it.",
         ],
         sections=sections,

@@ -38,8 +38,9 @@ def run_price(request: PriceRequest) -> Report:
     if distance.value > LONGEST_ROUTE:
         notices.append(f"No direct route is longer than {LONGEST_ROUTE:,} km.")
     number = float if request.aircraft == "cargo" else int
+    km = readable(float(distance.value), 7)
     return Report(
-        title=f"Optimal {AIRCRAFT_NAMES[request.aircraft]} prices for {readable(float(distance.value), 7)} km",
+        title=f"Optimal {AIRCRAFT_NAMES[request.aircraft]} prices for {km} km",
         # One bare number to a field: a tap on a phone copies just that.
         sections=[
             *(Section(f"{t.letter} {t.name}", written(optimal[t.letter]), is_tile=True) for t in classes),

@@ -53,7 +53,8 @@ def run_solve_distance(request: DistanceRequest) -> Report:
         notices += solution_notices(solutions)
     if max(distances) > LONGEST_ROUTE:
         notices.append(
-            f"No direct route is longer than {LONGEST_ROUTE:,} km, half the globe: this needs a stopover, or cannot be flown."
+            f"No direct route is longer than {LONGEST_ROUTE:,} km, half the globe: "
+            "this needs a stopover, or cannot be flown."
         )
     written = line.written(variable) if line else show(formula)
     span = (0, 1.2 * max(distances) or 1000)
@@ -112,7 +113,8 @@ def _solve_line(line: Line, price: Fraction) -> Fraction:
     if (distance := line.solve(price)) < 0:
         side, trend = ("below", "rise") if line.slope > 0 else ("above", "fall")
         raise InputError(
-            f"{in_words(price, '$')} is {side} the base fare of {in_words(line.intercept, '$')}, so no distance gives it.",
+            f"{in_words(price, '$')} is {side} the base fare of {in_words(line.intercept, '$')}, "
+            "so no distance gives it.",
             hint=f"Prices start there at 0 km, and {trend} with distance.",
         )
     return distance

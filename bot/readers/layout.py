@@ -18,7 +18,8 @@ from solver.quantity import spell
 from solver.wording import CURRENCIES, numbered, shortened
 
 _UNIT = re.compile(
-    rf"\(.*\)|\[.*\]|[-–#%{CURRENCIES}]?|(in )?(units?|km|mi|nm|miles|m|kg|lbs?|t|h|hrs?|hours|s|sec|seconds|min"
+    rf"\(.*\)|\[.*\]|[-–#%{CURRENCIES}]?|(in )?(units?|km|mi|nm|miles|m|kg|lbs?|t"
+    r"|h|hrs?|hours|s|sec|seconds|min"
     r"|minutes|days|usd|eur|dollars|pax|seats|kph|mph|count|h+:mm(:ss)?|\S+/\S+)",
     re.IGNORECASE,
 )
@@ -85,7 +86,7 @@ def _is_plain(first_cell: str, header: list[str]) -> bool:
 def _data_rows(
     rows: list[list[str]], lines: list[int], header: list[str]
 ) -> tuple[list[list[str]], list[int], list[int]]:
-    """Without blanks, rules and repeated headers. Also the lines of these rows, and of those labelled as totals."""
+    """Without blanks, rules and repeated headers. Also the lines of these rows, and of labelled totals."""
     kept, kept_lines, totals = [], [], []
     for row, line in zip(rows, lines, strict=True):
         if not row[0][:1].isdigit():

@@ -58,7 +58,7 @@ def _named_sheet(sheet: str, names: list[str]) -> str:
 
 
 def _cells(workbook: CalamineWorkbook, name: str) -> tuple[list[list[str]], list[int]]:
-    sheet = workbook.get_sheet_by_name(name)
+    sheet = workbook.get_sheet_by_name(name, load_merged_cells=False)
     limits.check_shape(max(0, sheet.height - limits.SPARE_ROWS), sheet.width)
     rows, lines = [], []
     for line, row in enumerate(sheet.to_python(), 1 + (sheet.start or (0, 0))[0]):

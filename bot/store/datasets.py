@@ -136,7 +136,8 @@ class Datasets:
         removed = []
         for number in numbers:
             found = self.execute(
-                "SELECT cells, author, added FROM samples WHERE dataset = ? AND number = ? AND removed IS NULL",
+                "SELECT cells, author, added FROM samples WHERE dataset = ? AND number = ? "
+                "AND removed IS NULL",
                 (dataset.id, number),
             ).fetchone()
             if not found:
@@ -153,7 +154,8 @@ class Datasets:
     def restore_rows(self, dataset: Dataset, numbers: Sequence[int]) -> None:
         for number in numbers:
             found = self.execute(
-                "SELECT author, removed_by_author FROM samples WHERE dataset = ? AND number = ? AND removed > ?",
+                "SELECT author, removed_by_author FROM samples WHERE dataset = ? AND number = ? "
+                "AND removed > ?",
                 (dataset.id, number, restorable_since()),
             ).fetchone()
             if not found:

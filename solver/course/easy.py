@@ -100,7 +100,8 @@ def distance(seed: int) -> Exercise:
 def business(seed: int) -> Exercise:
     line, red, blue, (x, y) = _fare(seed, is_business=True)
     return Exercise(
-        f"In business class {_flight(red)}, and {_flight(blue)}. Find m and c, and the distance that costs ${exact(y)}.",
+        f"In business class {_flight(red)}, and {_flight(blue)}. "
+        f"Find m and c, and the distance that costs ${exact(y)}.",
         {"Slope m": line.slope, "Intercept c": line.intercept, "Distance": x},
         f"{line_working(red, blue)}\n\n{rearrangement(line, y)}",
         [
@@ -121,7 +122,8 @@ def per_space(seed: int) -> Exercise:
     )
     lead = each.intercept - economy.intercept
     return Exercise(
-        f"Business is y = {seat.written()} and takes 2 spaces. Economy is y = {economy.written()} and takes 1. "
+        f"Business is y = {seat.written()} and takes 2 spaces. "
+        f"Economy is y = {economy.written()} and takes 1. "
         "What is the business line per space, and how many dollars more does it earn?",
         {"Slope per space": each.slope, "Intercept per space": each.intercept, "Dollars above economy": lead},
         f"({seat.written()}) / 2 = {each.written()}\nThe slopes are equal, so the gap is\n"

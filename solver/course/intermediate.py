@@ -43,9 +43,11 @@ def noise(seed: int) -> Exercise:
     a, b, c = points = _three_points(seed)
     early, late = Line.through(a, b), Line.through(b, c)
     return Exercise(
-        f"Three noisy samples: {_listed(points)}. What slope do the first two give, and what slope the last two?",
+        f"Three noisy samples: {_listed(points)}. "
+        "What slope do the first two give, and what slope the last two?",
         {"Slope from the first two": early.slope, "Slope from the last two": late.slope},
-        f"({b[1]} - {a[1]}) / ({b[0]} - {a[0]}) = {early.slope}\n({c[1]} - {b[1]}) / ({c[0]} - {b[0]}) = {late.slope}",
+        f"({b[1]} - {a[1]}) / ({b[0]} - {a[0]}) = {early.slope}\n"
+        f"({c[1]} - {b[1]}) / ({c[0]} - {b[0]}) = {late.slope}",
         [
             Slip((early.slope, -late.slope), "Mind the sign: a line that falls has a negative slope."),
             Slip((1 / early.slope, None), "That is run over rise. The slope is rise over run."),
@@ -103,7 +105,8 @@ def by_hand(seed: int) -> Exercise:
         [
             Slip(
                 (c, m),
-                "You have swapped m and c. The column of ones comes first in A, so c comes first in the result.",
+                "You have swapped m and c. "
+                "The column of ones comes first in A, so c comes first in the result.",
             ),
             Slip((steps.moments[1], steps.moments[0]), "That is Aᵀb. Now multiply it by the inverse."),
         ],
@@ -124,7 +127,8 @@ def multiple(seed: int) -> Exercise:
     }
     c, a, b = _solved(table).solution
     return Exercise(
-        "These simulated costs follow cost = a × hours + b × planes + c. Compare rows that differ in one input only.",
+        "These simulated costs follow cost = a × hours + b × planes + c. "
+        "Compare rows that differ in one input only.",
         {"a, for each hour": a, "b, for each plane": b, "c": c},
         f"Rows 1 and 2: a = {3 * a} / 3 = {a}\nRows 1 and 3: b = {4 * b} / 4 = {b}\n"
         f"Row 1: c = {table['cost'][0]} - {a} × 2 - {b} × 4 = {c}",
@@ -193,9 +197,11 @@ def isolate(seed: int) -> Exercise:
     values = [lines[f"ci = {ci}"].at(d) for d, ci in rows]
     slopes = Line.through((Fraction(0), 3 * k), (Fraction(200), k))
     return Exercise(
-        "Hold ci fixed and find the slope on distance, once at each ci. If that slope is itself a line in ci, what is it at ci = 100?",
+        "Hold ci fixed and find the slope on distance, once at each ci. "
+        "If that slope is itself a line in ci, what is it at ci = 100?",
         {"Slope at ci = 0": 3 * k, "Slope at ci = 200": k, "Slope at ci = 100": slopes.at(100)},
-        f"ci = 0: {exact(values[1] - values[0])} / 4000 = {exact(3 * k)}\nci = 200: {exact(values[3] - values[2])} / 4000 = {exact(k)}\n"
+        f"ci = 0: {exact(values[1] - values[0])} / 4000 = {exact(3 * k)}\n"
+        f"ci = 200: {exact(values[3] - values[2])} / 4000 = {exact(k)}\n"
         f"halfway: {exact(slopes.at(100))}\nSo contribution =\n{exact(k)} × distance × (3 - ci/100)",
         [
             Slip(
@@ -223,9 +229,11 @@ def mystery(seed: int) -> Exercise:
     line = int(spoilt.samples.lines[suspects.rows[0]])
     slopes = [readable(value, 3) for value in suspects.clean.values.values()]
     return Exercise(
-        "mystery.csv holds 40 simulated airport fees. One row is a typo and one column does nothing. Crack it with /fit.",
+        "mystery.csv holds 40 simulated airport fees. One row is a typo and one column does nothing. "
+        "Crack it with /fit.",
         {"Fee for each km": per_km, "Fee for each seat": per_seat, "Column that does nothing": "crew"},
-        f"/fit points at line {line}. Refit without it:\ndistance {slopes[0]}, seats {slopes[1]},\nand crew cannot be told from zero.\n"
+        f"/fit points at line {line}. Refit without it:\ndistance {slopes[0]}, seats {slopes[1]},\n"
+        "and crew cannot be told from zero.\n"
         f"fee = {exact(per_km)} × distance + {per_seat} × seats + 500",
         [
             Slip(

@@ -26,8 +26,8 @@ LESSONS = (
         "equation",
         "Easy",
         "A linear equation",
-        "A ticket's price is a fixed base fare plus so much for each km. That is y = mx + c: x is the distance, "
-        "y the price, m the price of one km, and c the base fare. Drawn, it is a straight line.",
+        "A ticket's price is a fixed base fare plus so much for each km. That is y = mx + c: x is the "
+        "distance, y the price, m the price of one km, and c the base fare. Drawn, it is a straight line.",
         easy.equation,
         "fares",
     ),
@@ -35,8 +35,8 @@ LESSONS = (
         "slope",
         "Easy",
         "The slope",
-        "The game hides m and c, but two flights give them away. From one point to the other, the run is how far "
-        "x moves and the rise is how far y moves. The slope is m = rise / run.",
+        "The game hides m and c, but two flights give them away. From one point to the other, the run is "
+        "how far x moves and the rise is how far y moves. The slope is m = rise / run.",
         easy.slope,
         "triangle",
     ),
@@ -44,8 +44,8 @@ LESSONS = (
         "intercept",
         "Easy",
         "The intercept",
-        "Follow the line back to 0 km and you reach c, the intercept. To find it, take any point and remove the "
-        "part of its price that comes from distance: c = y − m × x.",
+        "Follow the line back to 0 km and you reach c, the intercept. To find it, take any point and remove "
+        "the part of its price that comes from distance: c = y − m × x.",
         easy.intercept,
         "triangle",
     ),
@@ -53,8 +53,8 @@ LESSONS = (
         "distance",
         "Easy",
         "Solving for distance",
-        "To go from a price to a distance, undo the steps in reverse. The equation multiplies by m and then adds c, "
-        "so subtract c and then divide by m: x = (y − c) / m. /solve-distance does this for you.",
+        "To go from a price to a distance, undo the steps in reverse. The equation multiplies by m and then "
+        "adds c, so subtract c and then divide by m: x = (y − c) / m. /solve-distance does this for you.",
         easy.distance,
         "fares",
     ),
@@ -71,8 +71,8 @@ LESSONS = (
         "space",
         "Easy",
         "Profit per space",
-        "A dearer seat also takes more room: business takes 2 spaces and first takes 3. To compare classes fairly, "
-        "divide each whole line by its space. /compare does this for every class.",
+        "A dearer seat also takes more room: business takes 2 spaces and first takes 3. To compare classes "
+        "fairly, divide each whole line by its space. /compare does this for every class.",
         easy.per_space,
         "fares",
     ),
@@ -80,8 +80,8 @@ LESSONS = (
         "noise",
         "Intermediate",
         "Why noise defeats two points",
-        "Contribution changes at random from flight to flight. A line through two such samples follows their luck, "
-        "and another pair gives another line. We need a method that listens to every sample.",
+        "Contribution changes at random from flight to flight. A line through two such samples follows "
+        "their luck, and another pair gives another line. We need a method that listens to every sample.",
         intermediate.noise,
         "points",
     ),
@@ -89,9 +89,9 @@ LESSONS = (
         "overdetermined",
         "Intermediate",
         "Too many equations",
-        "Each sample is one equation in m and c. Three equations for two unknowns make an overdetermined system, "
-        "which usually has no solution. So we allow each sample a miss, its residual, and look for the line whose "
-        "squared misses add up to the least.",
+        "Each sample is one equation in m and c. Three equations for two unknowns make an overdetermined "
+        "system, which usually has no solution. So we allow each sample a miss, its residual, and look for "
+        "the line whose squared misses add up to the least.",
         intermediate.overdetermined,
         "points",
     ),
@@ -99,9 +99,9 @@ LESSONS = (
         "matrix",
         "Intermediate",
         "Matrix form",
-        "Stack the equations: A holds a column of ones and a column of x, and b holds the y values. Every possible "
-        "line is a mix of A's columns, and those mixes fill a plane. b lies off that plane. The closest we can get is "
-        "its shadow, where the miss is at right angles to both columns.",
+        "Stack the equations: A holds a column of ones and a column of x, and b holds the y values. Every "
+        "possible line is a mix of A's columns, and those mixes fill a plane. b lies off that plane. The "
+        "closest we can get is its shadow, where the miss is at right angles to both columns.",
         intermediate.matrix_form,
         "projection",
     ),
@@ -110,18 +110,21 @@ LESSONS = (
         "Intermediate",
         "The normal equation",
         "That right angle gives AᵀA(c, m) = Aᵀb. If A's columns are independent, AᵀA has an inverse, and "
-        "(c, m) = (AᵀA)⁻¹Aᵀb. The part (AᵀA)⁻¹Aᵀ is called the left inverse. It is fine by hand, but it loses "
-        "digits on large numbers, so /fit takes a safer road to the same answer.",
+        "(c, m) = (AᵀA)⁻¹Aᵀb. The part (AᵀA)⁻¹Aᵀ is called the left inverse. It is fine by hand, but it "
+        "loses digits on large numbers, so /fit takes a safer road to the same answer.",
         intermediate.by_hand,
         "points",
-        "import numpy as np\nA = np.array([[1,1], [1,2], [1,3]])\nb = np.array([1, 3, 2])\nc, m = np.linalg.inv(A.T@A) @ A.T @ b",
+        "import numpy as np\n"
+        "A = np.array([[1,1], [1,2], [1,3]])\n"
+        "b = np.array([1, 3, 2])\n"
+        "c, m = np.linalg.inv(A.T@A) @ A.T @ b",
     ),
     Lesson(
         "multiple",
         "Intermediate",
         "More than one input",
-        "When y depends on several things, give A one more column for each. Nothing else changes. Each coefficient "
-        "says how much y moves when its input goes up by 1 and the others stay put.",
+        "When y depends on several things, give A one more column for each. Nothing else changes. Each "
+        "coefficient says how much y moves when its input goes up by 1 and the others stay put.",
         intermediate.multiple,
         "columns",
     ),
@@ -129,8 +132,8 @@ LESSONS = (
         "occam",
         "Intermediate",
         "Occam's razor",
-        "Even a useless column improves a fit a little, by luck. Keep the simplest equation that explains the data: "
-        "if a coefficient's ± interval includes zero, drop that column and fit again.",
+        "Even a useless column improves a fit a little, by luck. Keep the simplest equation that explains "
+        "the data: if a coefficient's ± interval includes zero, drop that column and fit again.",
         intermediate.occam,
         "columns",
     ),
@@ -138,8 +141,9 @@ LESSONS = (
         "isolate",
         "Intermediate",
         "One variable at a time",
-        "Some laws multiply their inputs, and no sum of columns fits them. Hold every input but one fixed, and find "
-        "that one's line. Then watch how the line changes with the next input. /fit does this with its by option.",
+        "Some laws multiply their inputs, and no sum of columns fits them. Hold every input but one fixed, "
+        "and find that one's line. Then watch how the line changes with the next input. /fit does this with "
+        "its by option.",
         intermediate.isolate,
         "fares",
     ),
@@ -147,7 +151,8 @@ LESSONS = (
         "mystery",
         "Intermediate",
         "A mystery",
-        "Now a whole table, as messy as a real one. Attach the file to /fit, or press Fit it, and read what the reply tells you.",
+        "Now a whole table, as messy as a real one. Attach the file to /fit, or press Fit it, and read what "
+        "the reply tells you.",
         intermediate.mystery,
         "columns",
     ),

@@ -7,7 +7,6 @@ import numpy as np
 
 from solver.arrays import Array
 
-
 WIDE_NOISE = 0.25  # In logs. Beyond this, shares are lopsided, and no game's dice are the cause.
 
 

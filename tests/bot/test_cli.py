@@ -32,7 +32,10 @@ def am4lab(monkeypatch, capsys):
 
 
 def loaded_by(*arguments):
-    script = f"import sys; from bot.cli import app; app({list(arguments)}, standalone_mode=False); print(*sys.modules)"
+    script = (
+        f"import sys; from bot.cli import app; app({list(arguments)}, standalone_mode=False); "
+        "print(*sys.modules)"
+    )
     return set(
         subprocess.run(
             [sys.executable, "-c", script], capture_output=True, text=True, check=True

@@ -69,7 +69,8 @@ def test_the_banded_contribution_law_from_noisy_flights():
     report = discover(flights)
 
     assert report.answer == (
-        "contribution = k × distance × (3 - ci/100)\nk = 0.0064 below distance 6,000, 0.0032 to 10,000, then 0.0048"
+        "contribution = k × distance × (3 - ci/100)\n"
+        "k = 0.0064 below distance 6,000, 0.0032 to 10,000, then 0.0048"
     )
     assert "up to ±16%" in said(report)
     assert report.data["stderr"] is None
