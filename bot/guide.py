@@ -6,6 +6,7 @@ from importlib.resources import files
 EXAMPLE_FILES = {
     "fares.csv": "economy prices, with one typo",
     "flights.csv": "contribution from 252 flights",
+    "fuel.csv": "fuel at three values of ci",
     "upkeep.csv": "a cost that grows exponentially",
 }
 
@@ -31,6 +32,7 @@ TOPICS = {
         Example("From two points", "line", {"x1": "1000 km", "y1": "$570", "x2": "2000 km", "y2": "$970"}),
         Example("From a table", "fit", {"file": "fares.csv"}),
         Example("With a model of your own", "fit", {"file": "upkeep.csv", "model": "a*b^lounges"}),
+        Example("One variable at a time", "fit", {"file": "fuel.csv", "by": "ci"}),
         Example("With no model at all", "discover", {"file": "flights.csv"}),
     ],
     "Prices": [

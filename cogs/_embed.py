@@ -6,11 +6,12 @@ import re
 import discord
 
 from bot.report import Report
+from cogs._wrapping import wrapped
 from solver.errors import InputError
 from solver.wording import shortened
 
 _TITLE, _DESCRIPTION, _FIELD, _FOOTER, _ALT, _MOST_FIELDS, _WHOLE = 256, 4096, 1024, 400, 1024, 24, 6000
-_ANSWER, _CODE_WIDTH = 1500, 36
+_ANSWER = 1500
 _FINE, _DOUBTFUL, _WRONG = 0x56B4E9, 0xF0A824, 0xFF6242
 _IMAGE, _OVERFLOW = "plot.png", "full-reply.txt"
 
@@ -23,20 +24,6 @@ def escaped(text: str) -> str:
 
 def _code(text: str) -> str:
     return "```\n" + text.replace("`", "ˋ") + "\n```"
-
-
-def _wrapped(code: str) -> str:
-    """Break long lines between terms, rather than wherever a phone's edge falls."""
-    lines = []
-    for line in code.split("\n"):
-        current = ""
-        for piece in re.split(r"(?<=[=,] )|(?<= )(?=[-+×] )", line):
-            if current.strip() and len(current + piece.rstrip()) > _CODE_WIDTH:
-                lines.append(current.rstrip())
-                current = "  "
-            current += piece
-        lines.append(current)
-    return "\n".join(lines)
 
 
 class _Budget:
@@ -62,7 +49,7 @@ def report_message(report: Report) -> tuple[discord.Embed, list[discord.File]]:
         colour=_DOUBTFUL if report.is_doubtful else _FINE,
     )
     footer = budget.take(report.footer, _FOOTER)
-    answer = budget.take(_wrapped(report.answer), _ANSWER, is_code=True) + "\n" if report.answer else ""
+    answer = budget.take(wrapped(report.answer), _ANSWER, is_code=True) + "\n" if report.answer else ""
     words = [
         "\n".join(map(escaped, report.summary)),
         "\n".join(f"• {escaped(notice)}" for notice in report.notices),
@@ -73,13 +60,7 @@ def report_message(report: Report) -> tuple[discord.Embed, list[discord.File]]:
             budget.overflowed = True
             break
         name = budget.take(escaped(section.title), _TITLE)
-        text = (
-            _wrapped(section.text)
-            if section.is_code
-            else section.text
-            if section.is_markup
-            else escaped(section.text)
-        )
+        text = section.text if section.is_markup else (wrapped if section.is_code else escaped)(section.text)
         embed.add_field(name=name, value=budget.take(text, _FIELD, section.is_code), inline=section.is_tile)
     files = [discord.File(io.BytesIO(data), name) for name, data in report.files.items()]
     if report.image:

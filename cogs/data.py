@@ -141,10 +141,8 @@ async def list_datasets(interaction: Interaction) -> None:
 
 def _row_line(row: Row, dataset: Dataset) -> str:
     author = f"<@{row.author}>" if row.author else "someone"
-    return (
-        f"Row {row.number}: {escaped(shortened(describe(row.cells, dataset.columns), 70))} · {author} "
-        f"<t:{int(row.added)}:R>"
-    )
+    cells = escaped(shortened(describe(row.cells, dataset.columns), 70))
+    return f"Row {row.number}: {cells}\nby {author} on <t:{int(row.added)}:d>"
 
 
 @group.command()

@@ -57,7 +57,7 @@ def run_discover(request: DiscoverRequest) -> Report:
         notices.append(f"This is an alternative. My first choice is {show(words.rounded(fits[0]))}.")
     if law.typo_lines:
         notices.append(f"Set aside as likely typos: {selection.lines(law.typo_lines)}.")
-    notices += [words.gap_notice(gap, found.inputs) for gap in law.gaps]
+    notices += words.gap_notices(law.gaps, found.inputs)
     if len(found.inputs) == MOST_COLUMNS < len(inputs):
         notices.append(
             f"I searched the {MOST_COLUMNS} most promising columns: {listed(map(label, found.inputs))}."
@@ -77,8 +77,9 @@ def run_discover(request: DiscoverRequest) -> Report:
         actions.append(Button(title, job.with_(unrounded=not request.unrounded)))
     if len(fits) > 1:
         options = [
-            Option(show(words.rounded(other)), n, n == request.choice, words.standing(found.laws[n], unit))
+            Option(show(words.rounded(other)), n, description=words.standing(found.laws[n], unit))
             for n, other in enumerate(fits)
+            if n != request.choice
         ]
         actions.append(Menu("Other formulas", options, job.with_(unrounded=False), "choice"))
     chart = _chart(fit, law, found, samples, selection.table)

@@ -26,21 +26,28 @@ from solver.result import Fit
 from solver.wording import counted, listed, percent, readable, with_unit
 
 _ROUGH = 0.2  # A typical miss above this share of y is more than any game's dice.
+_ROWS_PER_NUMBER = 3
 
 
 def rounded(fit: Fit) -> Expression:
     return substitute(fit.model, fit.rounded_values)
 
 
+def _number_count(law: Law) -> int:
+    return len(law.unrounded[1]) + len(law.gaps)
+
+
+def _is_thin(law: Law, fit: Fit) -> bool:
+    """Among the thousands of shapes tried, one fits this few noisy rows by luck."""
+    return law.noise.kind in ("even", "bell") and len(fit.samples) < _ROWS_PER_NUMBER * _number_count(law)
+
+
 def is_rough(law: Law, fit: Fit, has_pattern: bool) -> bool:
     if not law.inputs:
         return False
-    share = (
-        law.held_out
-        if law.noise.is_relative
-        else law.held_out / (float(np.median(np.abs(fit.samples.y))) or 1)
-    )
-    return has_pattern or (share > _ROUGH and (law.noise.is_relative or (fit.r2 or 0) < 0.9))
+    size = 1 if law.noise.is_relative else float(np.median(np.abs(fit.samples.y))) or 1
+    is_wild = law.held_out / size > _ROUGH and (law.noise.is_relative or (fit.r2 or 0) < 0.9)
+    return has_pattern or is_wild or _is_thin(law, fit)
 
 
 def verdict(
@@ -52,21 +59,23 @@ def verdict(
             f"{name} does not depend on {listed(unused, 'or')}, as far as {row_count:,} rows can show.",
             _noise(law, unit),
         ]
-    if rough:
-        sentences = [
-            "No clean law fits. Use this only as a guide: "
-            f"it misses a row it has not seen by {miss}, typically."
+    if _is_thin(law, fit):
+        return [
+            f"No clean law shows yet. {len(fit.samples):,} rows are too few to confirm a formula with "
+            f"{_number_count(law)} numbers, so this one may fit by luck. Collect more samples."
         ]
-        sentences += _disagreeing_twins(fit)
-    elif law.noise.kind == "exact":
+    if rough:
+        guide = f"Use this only as a guide: it misses a row it has not seen by {miss}, typically."
+        return [f"No clean law fits. {guide}", *_disagreeing_twins(fit)]
+    if law.noise.kind == "exact":
         sentences = [f"It gives {len(fit.samples):,} of {counted(row_count, 'row')} exactly."]
     else:
         sentences = [_noise(law, unit), f"On a row it has not seen, it typically misses by {miss}."]
-    if len(law.unrounded[1]) > len(law.values) and not unrounded and not rough and law.noise.kind != "exact":
-        sentences.append(f"The round numbers hold up: {_evidence(law, fit, unit, row_count)}.")
-    if row_count < 12 and law.noise.kind != "exact":
-        sentences.append("These are few rows, so treat it as a first guess.")
-    return sentences + ([f"No effect found from {listed(unused, 'or')}."] if unused and not rough else [])
+        if len(law.unrounded[1]) > len(law.values) and not unrounded:
+            sentences.append(f"The round numbers hold up: {_evidence(law, fit, unit, row_count)}.")
+        if row_count < 12:
+            sentences.append("These are few rows, so treat it as a first guess.")
+    return sentences + ([f"No effect found from {listed(unused, 'or')}."] if unused else [])
 
 
 def _disagreeing_twins(fit: Fit) -> list[str]:
@@ -131,11 +140,13 @@ def with_named_bands(formula: Expression, units: Mapping[str, str]) -> tuple[Exp
     return short, f"{name} = {', '.join(pieces)}, then {show(rest)}"
 
 
-def gap_notice(gap: Gap, inputs: Sequence[Expression]) -> str:
-    return (
-        f"A step in {label(inputs[gap.column])} lies between the samples at {readable(gap.low, 7)} and "
-        f"{readable(gap.high, 7)}."
-    )
+def gap_notices(gaps: Sequence[Gap], inputs: Sequence[Expression]) -> list[str]:
+    spans = defaultdict(list)
+    for gap in gaps:
+        spans[label(inputs[gap.column])].append(f"between {readable(gap.low, 7)} and {readable(gap.high, 7)}")
+    return [
+        f"The samples place a step in {name} {', and one '.join(found)}." for name, found in spans.items()
+    ]
 
 
 def suggestion(entry: Suggestion, inputs: Sequence[Expression]) -> str:
@@ -145,7 +156,7 @@ def suggestion(entry: Suggestion, inputs: Sequence[Expression]) -> str:
         return f"{label(node)} = {readable(value, 7)}"
 
     settings = ", ".join(setting(inputs[column], value) for column, value in entry.inputs.items())
-    return f"{settings} ({'narrows a step' if entry.gap else 'tests it against the runner-up'})"
+    return f"{settings} ({'narrows a step' if entry.gap else 'separates rivals'})"
 
 
 def standing(law: Law, unit: str) -> str:

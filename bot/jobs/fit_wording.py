@@ -8,6 +8,7 @@ import numpy as np
 
 from bot.jobs.selection import Selection, TableRequest
 from bot.report import Section
+from solver.arrays import roundest_between
 from solver.expression.nodes import Expression, substitute
 from solver.expression.parse import MOST_CHARACTERS
 from solver.expression.printing import label, show, show_equation
@@ -132,11 +133,8 @@ def pattern_notice(pattern: Pattern, fit: Fit) -> str:
         case "curve":
             return f"The misses bend along {name}, so the true law has another shape: try Discover."
         case "step":
-            low, high = map(readable, pattern.place)
-            return (
-                f"The misses jump where {name} goes from {low} to {high}: "
-                "try Discover, or a model with where()."
-            )
+            place = readable(roundest_between(*pattern.place), 12)
+            return f"The misses jump where {name} is about {place}: try Discover, or a model with where()."
         case "product":
             return f"{name} seem to multiply rather than add: try Discover, or by: {pattern.columns[1]}."
     advice = (

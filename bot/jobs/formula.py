@@ -17,7 +17,7 @@ from solver.expression.nodes import Name, apply, names_in
 from solver.expression.parse import parse_equation
 from solver.expression.printing import label, show
 from solver.expression.typeset import typeset
-from solver.game.book import published
+from solver.game.book import published, ticket_formulas
 from solver.game.formula import Formula, Variable
 from solver.game.tickets import CREDIT, SOURCE
 from solver.roots import solve
@@ -35,6 +35,7 @@ class FormulaRequest:
 
 def list_report(saved: list[Formula]) -> Report:
     own = [f"{formula.name}: {shortened(f'{formula.result} = {formula.text}', 70)}" for formula in saved]
+    tickets = [formula.name for formula in ticket_formulas()]
     return Report(
         title="The formula book",
         summary=["Read one with /formula show, or put numbers in with /formula use."],
@@ -42,7 +43,8 @@ def list_report(saved: list[Formula]) -> Report:
             Section(
                 "Saved here", "\n".join(own) or "None yet. Press Save under a line, a fit or a discovery."
             ),
-            Section("From the game", ", ".join(published())),
+            Section("From the game", ", ".join(name for name in published() if name not in tickets)),
+            Section("Ticket prices", ", ".join(tickets)),
         ],
         footer=CREDIT,
         data={"published": list(published()), "saved": [formula.name for formula in saved]},

@@ -36,7 +36,8 @@ def _sections(steps: NormalEquation, labels: list[str]) -> list[Section]:
     first = f", first {len(steps.design)} of {steps.row_count:,}" if hidden else ""
     beside = [[*row, value] for row, value in zip(steps.design, steps.target, strict=True)]
     result = [
-        f"{name} = {written_entry(value, 10)}" for name, value in zip(labels, steps.solution, strict=True)
+        f"{name} = {written_entry(value, 10)}".replace("= ≈", "≈ ")
+        for name, value in zip(labels, steps.solution, strict=True)
     ]
     return [
         Section(f"1. A, with b as the last column{first and first + ' rows'}", written_matrix(beside), True),

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache
 from importlib.resources import files
+from typing import Any
 
 from solver.expression.nodes import names_in
 from solver.expression.parse import parse
@@ -25,19 +26,22 @@ _VIP_DOUBT = (
 )
 
 
+def _read_book() -> dict[str, Any]:
+    return tomllib.loads(files("solver.game").joinpath("book.toml").read_text("utf-8"))
+
+
 @cache
 def published() -> dict[str, Formula]:
-    book = tomllib.loads(files("solver.game").joinpath("book.toml").read_text("utf-8"))
-    formulas = []
+    book, formulas = _read_book(), []
     for name, entry in book["formulas"].items():
         known = {**book["variables"], **entry.pop("variables", {})}
         variables = tuple(Variable(used, **known[used]) for used in names_in(parse(entry["text"])))
         formulas.append(Formula(name, name, variables=variables, source=SOURCE, **entry))
-    formulas += _tickets(Variable("distance", **book["variables"]["distance"]))
-    return {formula.name: formula for formula in formulas}
+    return {formula.name: formula for formula in (*formulas, *ticket_formulas())}
 
 
-def _tickets(distance: Variable) -> Iterator[Formula]:
+def ticket_formulas() -> Iterator[Formula]:
+    distance = Variable("distance", **_read_book()["variables"]["distance"])
     prefixes: dict[Aircraft, str] = {"pax": "ticket", "vip": "vip", "cargo": "cargo"}
     pricings: dict[Pricing, str] = {"auto": "Autoprice", "optimal": "Optimal price"}
     for aircraft, prefix in prefixes.items():

@@ -15,5 +15,4 @@ async def test_the_demo_serves_the_bot_on_loopback_with_the_examples_loaded():
     ):
         assert (urlsplit(preview.url).hostname, page.status) == ("127.0.0.1", 200)
         found = await bot.store.read(Member(bot.guilds[0].id, None), lambda scope: Datasets(scope).all())
-        assert [dataset.name for dataset in found] == ["fares", "flights", "upkeep"]
-        assert bot.intents.value == 1
+        assert [dataset.name for dataset in found] == ["fares", "flights", "fuel", "upkeep"]

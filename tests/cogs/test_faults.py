@@ -170,3 +170,9 @@ async def test_a_bug_is_logged_and_not_shown(stocked, monkeypatch, caplog):
     assert "secret detail" not in said
     assert "secret detail" in caplog.text
     assert len(stocked.env.errors) <= 1
+
+
+async def test_the_bot_needs_no_privileged_intent_and_can_ping_no_one(lab):
+    intents = lab.bot.intents
+    assert not (intents.members or intents.presences or intents.message_content)
+    assert lab.bot.allowed_mentions.to_dict() == {"parse": []}

@@ -155,3 +155,11 @@ def test_wild_scatter_is_called_a_trend_and_not_a_law():
 def test_too_few_rows():
     with pytest.raises(InputError, match="fit by luck"):
         discover("x,y\n1,2\n2,4\n3,6\n")
+
+
+def test_a_formula_with_few_rows_to_each_number_is_not_called_a_law():
+    x = np.array([1, 2, 4, 5, 7, 8, 10, 12.0])
+    y = 40 + 30 * x - 2 * x**2 + np.random.default_rng(0).normal(0, 0.5, 8)
+    report = discover(csv_of(x=x, y=y.round(3)))
+    assert report.data["verdict"] == "rough"
+    assert "8 rows are too few to confirm" in said(report)

@@ -1,0 +1,34 @@
+"""Code blocks broken where a reader would break them, rather than wherever a phone's edge falls."""
+
+import re
+
+_WIDTH, _INDENT = 36, "  "
+# Each matches the space to break at, the best place first.
+_PLACES = [re.compile(place) for place in (r"  |(?<=[,.]) | (?=[-+] )", r" (?=× )", r"(?<==) ", r" ")]
+
+
+def wrapped(code: str) -> str:
+    lines = []
+    for line in code.split("\n"):
+        depth = 0
+        while len(line) > _WIDTH and (place := _best_break(line, depth)):
+            lines.append(line[:place].rstrip())
+            depth += _opened(line[:place])
+            line = _INDENT + line[place:].lstrip()
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _opened(text: str) -> int:
+    return text.count("(") - text.count(")")
+
+
+def _best_break(line: str, depth: int) -> int | None:
+    start, options = len(line) - len(line.lstrip()) + 1, []
+    for rank, pattern in enumerate(_PLACES):
+        for found in pattern.finditer(line, start, 4 * _WIDTH):
+            place = found.start()
+            is_stub, is_anywhere = place < _WIDTH / 3, pattern is _PLACES[-1]
+            nesting = max(depth + _opened(line[:place]), 0)
+            options.append((max(place - _WIDTH, 0), is_stub, is_anywhere, nesting, rank, -place))
+    return -min(options)[-1] if options else None
