@@ -156,7 +156,7 @@ def suggestion(entry: Suggestion, inputs: Sequence[Expression]) -> str:
         return f"{label(node)} = {readable(value, 7)}"
 
     settings = ", ".join(setting(inputs[column], value) for column, value in entry.inputs.items())
-    return f"{settings} ({'narrows a step' if entry.gap else 'separates rivals'})"
+    return f"{settings} ({'narrows a step' if entry.gap else 'tests the runner-up'})"
 
 
 def standing(law: Law, unit: str) -> str:

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from bot.chart import SERIES, Chart, Curve, Layer, Panel, Points
+from bot.chart import SERIES, Chart, Curve, Layer, Note, Panel, Points
 from bot.jobs import fit_wording as words
 from bot.jobs.fit_chart import along, curve_through, is_date, sole_driver
 from bot.jobs.subject import Subject
@@ -16,7 +16,7 @@ from solver.fitting.suspects import find_suspects
 from solver.result import Fit, margin_factor
 from solver.samples import Samples
 from solver.table import Column
-from solver.wording import counted, listed, shortened
+from solver.wording import counted, listed, readable, shortened
 
 MOST_GROUPS = 25
 _MARKERS = "os^Dv"
@@ -109,7 +109,9 @@ def _trends(column: Column, levels: Array, fits: list[Fit]) -> list[tuple[str, P
         ]
         is_slope = name.startswith("\0") and name != INTERCEPT
         title = f"slope on {parameter_label(name)}" if is_slope else parameter_label(name)
-        layers: list[Layer] = [Points(levels, values)]
+        # Small panels have no y scale, so the end points carry their values.
+        ends = [Note(levels[n], values[n], readable(values[n], 3)) for n in (0, -1)]
+        layers: list[Layer] = [Points(levels, values), *ends]
         if np.max(values - margins) <= np.min(values + margins):
             sentence = f"The {title} does not change with {column.name}."
         else:

@@ -93,6 +93,7 @@ def distance(seed: int) -> Exercise:
         {"Distance": x},
         rearrangement(line, y),
         [Slip((value,), hint) for value, hint in _distance_slips(line, y)],
+        points=[(x, y)],
         lines={"economy": line},
     )
 

@@ -13,7 +13,7 @@ from solver.line import Line, Point
 from solver.result import Fit, margin_factor
 from solver.samples import Samples
 from solver.steps import NormalEquation, normal_equation, written_matrix
-from solver.wording import exact, readable, with_margin
+from solver.wording import exact, listed, readable, with_margin
 
 Columns = dict[str, list[Fraction]]
 
@@ -27,7 +27,7 @@ def _three_points(seed: int) -> list[Point]:
 
 
 def _listed(points: list[Point]) -> str:
-    return ", ".join(f"({x}, {y})" for x, y in points)
+    return listed(f"({x}, {y})" for x, y in points)
 
 
 def _solved(table: Columns) -> NormalEquation:

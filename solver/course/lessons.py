@@ -7,7 +7,7 @@ from typing import Literal
 from solver.course import easy, intermediate
 from solver.course.exercise import Exercise
 
-Picture = Literal["fares", "triangle", "points", "projection", "columns"]
+Picture = Literal["fares", "triangle", "intercept", "read off", "points", "projection", "columns"]
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ LESSONS = (
         "Follow the line back to 0 km and you reach c, the intercept. To find it, take any point and remove "
         "the part of its price that comes from distance: c = y − m × x.",
         easy.intercept,
-        "triangle",
+        "intercept",
     ),
     Lesson(
         "distance",
@@ -56,7 +56,7 @@ LESSONS = (
         "To go from a price to a distance, undo the steps in reverse. The equation multiplies by m and then "
         "adds c, so subtract c and then divide by m: x = (y − c) / m. /solve-distance does this for you.",
         easy.distance,
-        "fares",
+        "read off",
     ),
     Lesson(
         "business",
