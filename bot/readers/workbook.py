@@ -2,17 +2,20 @@
 
 import io
 import zipfile
+import zlib
 from datetime import date, datetime, time, timedelta
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
 
 from bot.readers import limits
+from bot.readers.archive import check_archive
 from bot.readers.grid import Grid
-from solver.errors import InputError, unknown_name
+from solver.errors import unknown_name
 from solver.expression.tokens import canonical
 from solver.wording import listed
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
+_DAMAGE = (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, OSError, RuntimeError, ValueError)
 
 
 def is_workbook(data: bytes) -> bool:
@@ -22,7 +25,7 @@ def is_workbook(data: bytes) -> bool:
 def read_workbook(data: bytes, sheet: str | None) -> Grid:
     try:
         if data.startswith(_ZIP):
-            _check_unpacked_size(data)
+            check_archive(data)
         workbook = CalamineWorkbook.from_filelike(io.BytesIO(data))
         names = [meta.name for meta in workbook.sheets_metadata if meta.visible == SheetVisibleEnum.Visible]
         if sheet:
@@ -34,18 +37,9 @@ def read_workbook(data: bytes, sheet: str | None) -> Grid:
                 others = [other for other in names if other != name]
                 notice = f"I read the sheet {name}. The sheet option picks {listed(others, 'or')} instead."
                 return Grid(rows, lines, notices=(notice,) if others else ())
-    except (CalamineError, zipfile.BadZipFile, NotImplementedError, UnicodeDecodeError) as error:
+    except _DAMAGE as error:
         raise limits.not_a_table("This file is not a workbook that I can open.") from error
     raise limits.not_a_table("No sheet in this workbook has rows of numbers.")
-
-
-def _check_unpacked_size(data: bytes) -> None:
-    with zipfile.ZipFile(io.BytesIO(data)) as archive:
-        if sum(entry.file_size for entry in archive.infolist()) > limits.MOST_UNPACKED_BYTES:
-            raise InputError(
-                f"The workbook unpacks to more than {limits.MOST_UNPACKED_BYTES // limits.MIB} MiB.",
-                hint="Save the one sheet you need as CSV.",
-            )
 
 
 def _named_sheet(sheet: str, names: list[str]) -> str:

@@ -120,6 +120,9 @@ def workbook(*sheets):
     return buffer.getvalue()
 
 
+SMALL_WORKBOOK = workbook(("a", [["d", "p"], [1, 2], [2, 5], [3, 8]]))
+
+
 def test_workbooks():
     fares = [["Fares"], [], ["distance", "price"], *zip(DISTANCES, PRICES, strict=True)]
     times = [
@@ -148,6 +151,42 @@ def test_a_workbook_that_unpacks_to_gigabytes_is_refused_unopened():
         archive.filelist[-1].file_size = 3 << 30
     with pytest.raises(InputError, match="unpacks to more than"):
         columns(buffer.getvalue())
+
+
+def ods_with_last_row(attributes, cell):
+    pd.read_csv(io.StringIO(CLEAN)).to_excel(plain := io.BytesIO(), engine="odf", index=False)
+    row = f"<table:table-row {attributes}><table:table-cell {cell}/></table:table-row></table:table>"
+    with zipfile.ZipFile(plain) as source, zipfile.ZipFile(edited := io.BytesIO(), "w") as target:
+        for name in source.namelist():
+            target.writestr(name, source.read(name).replace(b"</table:table>", row.encode()))
+    return edited.getvalue()
+
+
+def test_a_far_off_or_repeated_value_is_refused_unopened_but_far_formatting_is_harmless():
+    def xlsx(**far_cell):
+        book = openpyxl.load_workbook(io.BytesIO(workbook(("a", [["distance", "price"], [1, 2], [2, 5]]))))
+        for name, value in far_cell.items():
+            setattr(book["a"]["CA1000000"], name, value)
+        book.save(saved := io.BytesIO())
+        return saved.getvalue()
+
+    rows, wide = 'table:number-rows-repeated="900000"', 'table:number-columns-repeated="100"'
+    assert fit(xlsx(number_format="0.00")).data["n"] == 2
+    assert fit(ods_with_last_row(rows, wide)).data["n"] == 4
+    with pytest.raises(InputError, match="row 1,000,000 and column 79"):
+        fit(xlsx(value="x"))
+    with pytest.raises(InputError, match="row 900,005 and column 100"):
+        fit(ods_with_last_row(rows, f'office:value-type="float" office:value="1" {wide}'))
+
+
+@given(st.integers(4, 10**6), st.integers(1, 255))
+def test_a_damaged_workbook_is_read_or_refused(place, flip):
+    data = bytearray(SMALL_WORKBOOK)
+    data[4 + place % (len(data) - 4)] ^= flip
+    try:
+        assert fit(bytes(data)).data["coefficients"]["d"] == pytest.approx(3)
+    except InputError as error:
+        assert error.hint
 
 
 def test_input_at_each_limit_is_read_and_just_past_it_refused():
