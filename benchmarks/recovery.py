@@ -105,6 +105,7 @@ def operon(columns, y):
         "min": sympy.Function("min"),
         "max": sympy.Function("max"),
     }
+    yield str(np.mean(y))  # Its front may lack the plain constant, which is the answer where there is no law.
     for entry in engine.pareto_front_:
         text = engine.get_model_string(entry["tree"], 12, list(columns)).replace("^", "**")
         yield text

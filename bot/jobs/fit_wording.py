@@ -43,7 +43,7 @@ def miss_text(size: float, is_relative: bool, unit: str) -> str:
 
 def r2_text(r2: float) -> str:
     nines = -math.floor(math.log10(max(1 - r2, 1e-9)))
-    return "1" if r2 > 1 - 1e-9 else f"{r2:.{max(2, nines)}f}" if r2 > -1000 else readable(r2, 2)
+    return "1" if r2 > 1 - 1e-9 else f"{r2:.{max(2 + (r2 > 0.9), nines)}f}" if r2 > -1000 else readable(r2, 2)
 
 
 def summary(fit: Fit, unit: str, explains_nothing: bool) -> list[str]:
@@ -71,7 +71,7 @@ def _trust(fit: Fit, explains_nothing: bool) -> str:
     if fit.errors == "relative" and (fit.scatter or 0) > 0.25:
         return "A loose fit: it follows the trend, but single rows are far from it."
     verdict = "A close fit" if fit.r2 > 0.99 else "A fair fit" if fit.r2 > 0.8 else "A loose fit"
-    share = "over 99%" if fit.r2 > 0.99 else percent(fit.r2)
+    share = "over 99%" if fit.r2 > 0.99 else f"{math.floor(100 * fit.r2)}%"
     return f"{verdict}: it explains {share} of the variation" + (
         ", but on few rows." if fit.freedom < 4 else "."
     )

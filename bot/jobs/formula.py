@@ -63,7 +63,7 @@ def mode_notices(request: FormulaRequest) -> list[str]:
 
 
 def credit(formula: Formula) -> str:
-    return CREDIT if formula.source == SOURCE else f"From {formula.source}"
+    return CREDIT if formula.source == SOURCE else f"Formula's source: {formula.source}"
 
 
 def _axis_label(name: str, unit: str) -> str:
@@ -216,7 +216,7 @@ def _range_notices(formula: Formula, known: dict[str, float | str]) -> list[str]
 
 
 def saved_report(formula: Formula) -> Report:
-    advice = f"Use it with /formula use {formula.name}, and test it on new samples with /formula check."
+    advice = "Use it with /formula use, and test it on new samples with /formula check."
     answer = f"{formula.result} = {formula.text}"
     return Report(
         f"Saved as {formula.name}", answer, [advice], footer=credit(formula), data={"name": formula.name}
