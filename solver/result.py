@@ -117,17 +117,17 @@ class Fit:
     def scatter(self) -> float | None:
         return (self.rss / self.freedom) ** 0.5 if self.freedom > 0 else None
 
-    @property
+    @cached_property
     def r2(self) -> float | None:
         y = np.log(np.abs(self.samples.y)) if self.errors == "relative" else self.samples.y
         return 1 - (rms(self.residuals) / rms(y - y.mean())) ** 2 if np.ptp(y) else None
 
-    @property
+    @cached_property
     def rounding_noise(self) -> float:
         """Residuals below this are the computer's, not the data's."""
         return 1e-12 * (1 if self.errors == "relative" else rms(self.samples.y))
 
-    @property
+    @cached_property
     def is_exact(self) -> bool:
         return rms(self.residuals) <= self.rounding_noise
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from bot.readers.cells import is_missing, plain_text
+from bot.readers.decimals import plain_numbers
 from solver.arrays import Array, subsample
 from solver.dates import read_compact_date, read_date, write_date
 from solver.quantity import CLOCK_UNIT, Spelling, spell
@@ -36,7 +37,7 @@ class _Evidence:
 
 
 def read_columns(names: list[str], columns: list[Array], separator: str) -> list[Column]:
-    plain = [_plain_numbers(cells) for cells in columns]
+    plain = [plain_numbers(cells) for cells in columns]
     evidence = [
         _Evidence.of(cells[subsample(len(cells), _SAMPLE)]) if values is None else None
         for cells, values in zip(columns, plain, strict=True)
@@ -47,7 +48,7 @@ def read_columns(names: list[str], columns: list[Array], separator: str) -> list
         for cells, values in zip(columns, plain, strict=True)
     ]
     lean -= sum(
-        values is not None and not doubtful and bool(np.any(values % 1 > 0))
+        values is not None and not doubtful and bool(np.any(values > np.floor(values)))
         for values, doubtful in zip(plain, could_group, strict=True)
     )
     read = []
@@ -57,18 +58,6 @@ def read_columns(names: list[str], columns: list[Array], separator: str) -> list
         else:
             read.append(_dates(name, cells) or _numbers(name, cells, separator, lean) or _words(name, cells))
     return read
-
-
-def _plain_numbers(cells: Array) -> Array | None:
-    """The fast path, for cells such as 12.5 and blanks."""
-    try:
-        values = cells.astype(float)
-    except ValueError:
-        try:
-            values = np.where(cells == "", "nan", cells).astype(float)
-        except ValueError:
-            return None
-    return np.where(np.isfinite(values), values, np.nan) if np.isfinite(values).any() else None
 
 
 def _could_be_grouped(cells: Array) -> bool:

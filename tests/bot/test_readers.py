@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from bot.readers import limits
+from bot.readers.decimals import plain_numbers
 from bot.readers.sources import Upload
 from solver.errors import InputError
 from tests.tables import fit, said, upload
@@ -63,6 +64,23 @@ def test_a_long_file_reads_the_same_on_and_off_the_fast_path(oddity):
     ):
         report = fit(text)
         assert (report.data["n"], report.answer) == (100, "y = 2 × x")
+
+
+@given(
+    st.lists(
+        st.from_regex(r"-?[0-9]{0,9}\.?[0-9]{1,9}", fullmatch=True) | st.text("019.- e", max_size=4),
+        min_size=1,
+        max_size=4,
+    )
+)
+def test_plain_numbers_agree_with_python_to_the_last_bit(cells):
+    found = plain_numbers(np.array(cells, dtype=object))
+    try:
+        wanted = [float(cell or "nan") for cell in cells]
+    except ValueError:
+        assert found is None
+    else:
+        np.testing.assert_array_equal(found, wanted if any(cells) else None)
 
 
 def test_names_cells_and_text():
