@@ -15,6 +15,7 @@ from bot.jobs.fit import run_fit
 from bot.jobs.selection import TableRequest
 from bot.readers.sources import Upload
 from bot.report import Job
+from bot.runtime import collect_rarely
 
 
 def baseline(data):
@@ -54,7 +55,7 @@ async def against_baseline():
 
 
 def scaling():
-    worker_process.tune_collector()
+    collect_rarely()
     for rows in (1_000, 10_000, 100_000, 200_000):
         job, times = Job(run_fit, TableRequest(Upload("fares.csv", fares(rows)))), []
         for _ in range(5):

@@ -7,8 +7,8 @@ from typing import Annotated, Literal
 import typer
 
 from bot import cli_host
+from bot.runtime import collect_rarely, use_one_thread
 from bot.terminal import emit, open_source, server_formulas
-from bot.threads import use_one_thread
 from solver.errors import InputError
 
 app = typer.Typer(
@@ -252,6 +252,8 @@ for host_command in (cli_host.run, cli_host.demo, cli_host.backup, cli_host.purg
 
 def main() -> None:
     use_one_thread()
+    if not {"run", "demo"} & set(sys.argv[1:2]):  # One job, and then the process ends.
+        collect_rarely()
     try:
         app()
     except InputError as error:

@@ -1,7 +1,6 @@
 """What runs inside a worker. Heavy imports wait until the limits are set."""
 
 import contextlib
-import gc
 import os
 import sys
 import threading
@@ -9,6 +8,8 @@ import time
 from ctypes import c_double
 from pathlib import Path
 from typing import Any
+
+from bot.runtime import collect_rarely
 
 OUT_OF_MEMORY = 86  # An exit code.
 
@@ -24,15 +25,9 @@ def prepare(progress_share: c_double, memory_mb: int) -> None:
     progress.share_through(progress_share)
     # One small job loads the fonts and libraries that the first user would otherwise wait for.
     run(Job(run_fit, TableRequest(Upload("warm.csv", b"x,y\n1,1\n2,3\n3,2\n"))))
-    tune_collector()
+    collect_rarely()
     if sys.platform == "linux":
         _cap_memory(memory_mb << 20)
-
-
-def tune_collector() -> None:
-    """A table is a great many small lists, none of them garbage: collect rarely, and never the libraries."""
-    gc.freeze()
-    gc.set_threshold(200_000)
 
 
 def _cap_memory(most: int) -> None:

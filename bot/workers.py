@@ -11,8 +11,8 @@ from pebble import ProcessExpired, ProcessPool
 
 from bot import worker_process
 from bot.report import Job, Report
+from bot.runtime import use_one_thread
 from bot.settings import Settings
-from bot.threads import use_one_thread
 from bot.turns import Turns, restarting
 from solver.errors import InputError
 

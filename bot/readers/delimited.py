@@ -6,7 +6,6 @@ import re
 from collections.abc import Iterator
 
 import chardet
-import clevercsv
 import numpy as np
 
 from bot.readers import limits
@@ -79,6 +78,8 @@ def _find_separator(text: str) -> str:
         candidates.remove(",")
     if len(candidates) < 2:
         return "".join(candidates)
+    import clevercsv  # Slow to import, and most files leave it nothing to decide.
+
     dialect = clevercsv.Sniffer().sniff("\n".join(lines), delimiters=candidates)
     return (dialect and dialect.delimiter) or candidates[-1]
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Hashable
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -89,6 +90,7 @@ def _opened(term: Term) -> tuple[Term, ...]:
     return (term,)
 
 
+@lru_cache(maxsize=2048)  # Neighbouring shapes share most of their terms.
 def _simplified_term(term: Term) -> Term:
     coefficient, pending = term.coefficient, list(term.factors)
     exponents: dict[int, Constant] = {}

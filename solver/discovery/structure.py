@@ -134,7 +134,7 @@ def outline(node: Node) -> str:
 
 
 def _fixed_value(constant: Constant | None) -> float | None:
-    return constant.value if constant and constant.fixed else None
+    return float(constant.value) if constant and constant.fixed else None
 
 
 def count_free(node: Node) -> int:
