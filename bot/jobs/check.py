@@ -144,7 +144,7 @@ def _days(request: CheckRequest, selection: Selection) -> Array | None:
             known = np.isfinite(column.values)
             return np.interp(np.arange(len(table)), np.flatnonzero(known), column.values[known])
     if isinstance(source, StoredRows):
-        days = np.array(source.added)[np.isin(source.numbers, table.lines)] / 86400
+        days = source.added_column().values[np.isin(source.numbers, table.lines)]
         return days if len(np.unique(days)) > 1 else None
     return None
 

@@ -1,11 +1,11 @@
 """From a request's options to the rows and columns that it means."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
-from bot.readers.sources import Source
+from bot.readers.sources import Source, StoredRows
 from solver.errors import InputError
 from solver.expression.binding import bind, read_columns
 from solver.expression.nodes import Expression, Name, names_in, rewrite
@@ -49,9 +49,11 @@ class Selection:
             raise InputError(f"{request.source.name} has no rows yet.", hint="Add some with /data add.")
         selection = cls(table)
         if request.where and request.where.strip():
-            condition = read_filter(request.where, table)
-            selection.table, selection.undecided = filtered(table, condition, request.where)
-            selection.used += names_in(condition)
+            widened = _with_added_dates(table, request.source)
+            condition = read_filter(request.where, widened)
+            rows, selection.undecided = filtered(widened, condition, request.where)
+            selection.table = replace(rows, columns=rows.columns[: len(table.columns)])
+            selection.used += [name for name in names_in(condition) if name in table.names]
             kept = f"{len(selection.table):,} of {counted(len(table), 'row')}"
             selection.notices.append(f"The filter {shortened(request.where, 200)} keeps {kept}.")
         if request.without:
@@ -158,6 +160,13 @@ class Selection:
 
     def skipped_lines(self, samples: Samples) -> list[int]:
         return sorted({*samples.skipped_lines, *self.undecided})
+
+
+def _with_added_dates(table: Table, source: Source) -> Table:
+    """A dataset can be filtered by when its rows were added, unless a column of its own has that name."""
+    if isinstance(source, StoredRows) and "added" not in map(str.casefold, table.names):
+        return replace(table, columns=(*table.columns, source.added_column()))
+    return table
 
 
 def _reason_to_skip(column: Column, y: np.ndarray, y_column: Column | None) -> str:

@@ -58,6 +58,12 @@ class StoredRows:
         columns = map(_stored_column, self.columns, self.cells())
         return Table(tuple(columns), np.array(self.numbers, dtype=int), line_word="row")
 
+    def added_column(self) -> Column:
+        """When each row was added, in UTC."""
+        days = np.array(self.added) / 86400
+        dates = np.datetime_as_string(days.astype(int).astype("datetime64[D]")).astype(object)
+        return Column("added", "date", days, dates)
+
 
 Source = Upload | StoredRows
 

@@ -45,3 +45,9 @@ async def test_an_alliance_finds_a_law_and_notices_when_it_changes(lab, monkeypa
     factor = re.search(r"Since 2026-02-06 it is off by a factor of (\S+) ± 0.01", text(checked))[1]
     assert float(factor) == pytest.approx(0.9, abs=0.015)
     assert (await picture(checked)).size == (800, 600)
+
+    refitted = await lab.say("discover", dataset="flights", where="added >= 2026-02-06")
+    assert "keeps 15 of 50 rows" in refitted
+    assert float(
+        re.search(r"contribution = (\S+) × distance × \(3 - ci/100\)", refitted)[1]
+    ) == pytest.approx(0.9 * 0.0064, rel=0.02)
