@@ -52,6 +52,8 @@ def spell(text: str) -> Spelling | None:
     text = text.translate(_LOOK_ALIKES).strip().removeprefix("'")
     if text.startswith("(") and text.endswith(")"):  # Accountants' negative numbers.
         text = "-" + text[1:-1].strip()
+    elif text.endswith("-") and text[-2:-1].isdigit():  # 12.5-, as ledgers write it.
+        text = "-" + text[:-1]
     found = _NUMBER.fullmatch(text)
     if not found:
         seconds = _duration(text)

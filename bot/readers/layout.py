@@ -38,6 +38,8 @@ class Layout:
 def find_layout(grid: Grid) -> Layout:
     if not grid.rows:
         raise limits.not_a_table("The file is empty.")
+    if len(grid.rows) == 1:
+        raise limits.not_a_table("The file has only one line, so it is no table of samples.")
     limits.check_shape(0, sum(bool(cell.strip()) for cell in max(grid.rows[:LEADING_ROWS], key=len)))
     header, start = _find_header(grid.rows[:LEADING_ROWS])
     rows, lines, totals = _data_rows(grid.rows[start:], grid.lines[start:], header)

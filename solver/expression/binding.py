@@ -58,7 +58,10 @@ def bind(node: Expression, table: Table, with_parameters: bool = False) -> Expre
             )
     if len(parameters) > MOST_PARAMETERS:
         raise InputError(f"The model has more than {MOST_PARAMETERS} numbers to fit.", hint="Simplify it.")
-    check_text(node, [name for name, kind in kinds.items() if kind == "text"])
+    texts = [name for name, kind in kinds.items() if kind == "text"]
+    if empty := [name for name in texts if not any(table.column(name).cells)]:
+        raise InputError(f"The column {empty[0]} is empty.", hint="Fill it in, or use another.")
+    check_text(node, texts)
     return node
 
 

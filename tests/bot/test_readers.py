@@ -230,6 +230,7 @@ def test_input_at_each_limit_is_read_and_just_past_it_refused():
         b'{"x": [1, 2]}',
         b"<html>1,2",
         b"just\nsome words",
+        b"distance,price\n",
         bytes(range(256)),
         b"PK\x03\x04junk",
     ],

@@ -57,6 +57,11 @@ def test_mistakes_are_named(options, message):
     assert message in f"{caught.value} {caught.value.hint}"
 
 
+def test_an_empty_column_is_called_empty():
+    with pytest.raises(InputError, match="price is empty"):
+        fit("distance,ci,price\n1,2,\n2,5,\n3,1,\n", y="price")
+
+
 def test_y_and_x_may_be_expressions_dates_or_the_letters_themselves():
     product = fit(GRID, y="log(contribution)", x="log(distance), log(300 - ci)").data["coefficients"]
     assert list(product.values()) == pytest.approx([1, 1, np.log(0.000064)])
