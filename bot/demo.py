@@ -17,11 +17,13 @@ from bot.guide import example_files
 from bot.settings import load_settings
 from solver.errors import InputError
 
-_WELCOME = (
-    "This is am4lab in a simulated Discord: nothing leaves your machine, and nothing is kept. "
-    "The example files are simulated too. Type / below, and try /fit dataset:fares, "
-    "/discover dataset:flights, /learn or /help."
-)
+_WELCOME = """\
+This is am4lab in a simulated Discord. Nothing leaves your machine, and nothing is kept.
+1. Type `/fit` below, and press Enter.
+2. Pick the `dataset` option and type `fares`, or pick `file` and attach your own.
+3. Send it.
+
+Then try `/discover` on the dataset `flights`, `/learn` or `/help`. The example datasets are simulated."""
 
 
 @asynccontextmanager
@@ -41,7 +43,7 @@ async def demo_preview(port: int | None = None) -> AsyncIterator[tuple[LabBot, P
                 setup = guild.create_text_channel("setup")
                 for name, data in example_files().items():
                     await you.slash(setup, "data import", name=Path(name).stem, file=(name, data))
-                await you.send(channel, _WELCOME)
+                await bot.get_partial_messageable(channel.id).send(_WELCOME)
                 async with env.preview(channel, viewers=[you], layout="channel", port=port) as preview:
                     yield bot, preview
         finally:
