@@ -24,6 +24,7 @@ from solver.table import Table
 from solver.wording import listed, shortened
 
 _MOST_CATEGORIES = 4
+_FALSE_ALARM = 0.001  # Stricter than for /fit: the search has already tried the likely steps and bends.
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def run_discover(request: DiscoverRequest) -> Report:
     fits = [_as_fit(other, samples, False) for other in found.laws]
     fit = _as_fit(law, samples, True) if request.unrounded else fits[request.choice]
     unit = fit_wording.unit_of(response, selection.table)
-    pattern = find_pattern(fit) if law.inputs else None
+    pattern = find_pattern(fit, _FALSE_ALARM) if law.inputs else None
     is_rough = words.is_rough(law, fit, pattern is not None and pattern.kind != "growing noise")
     rivals = [other for entry, other in zip(found.laws, fits, strict=True) if entry.standing == "rival"]
     unused = [name for name in names_in(*found.inputs) if name not in fit.samples.inputs]

@@ -131,8 +131,11 @@ def with_named_bands(formula: Expression, units: Mapping[str, str]) -> tuple[Exp
         ):
             return formula, ""
         column, threshold = test.operands[0], readable(test.operands[1].value, 12)
-        threshold = with_unit(threshold, units.get(label(column), ""))
-        first = f"{'below' if test.operator == '<' else 'up to'} {label(column)} {threshold}"
+        unit = units.get(label(column), "")
+        threshold = with_unit(threshold, unit)
+        unit_says_which = unit and [units.get(used) for used in names_in(formula)].count(unit) == 1
+        place = threshold if unit_says_which else f"{label(column)} {threshold}"
+        first = f"{'below' if test.operator == '<' else 'up to'} {place}"
         pieces.append(f"{show(level)} {f'to {threshold}' if pieces else first}")
     if not rest or chain == formula:
         return formula, ""

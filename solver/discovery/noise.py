@@ -1,12 +1,16 @@
 """What kind of noise the rows carry, chosen by likelihood."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 
 from solver.arrays import Array, rms, unit_columns
+from solver.discovery.compute import values_and_slopes, values_of
+from solver.discovery.scales import Scale
+from solver.discovery.structure import Group, free_values, with_values
 
 Kind = Literal["exact", "rounded", "floored", "ceiled", "even", "bell"]
 
@@ -20,7 +24,7 @@ class Noise:
     is_relative: bool = False
 
 
-def flattest_step(misses: Array, slopes: Array) -> Array:
+def _flattest_step(misses: Array, slopes: Array) -> Array:
     """The change of parameters that makes the largest miss least (Lawson's reweighting)."""
     if not len(slopes):
         return np.zeros(0)
@@ -47,12 +51,51 @@ def bell_cost(misses: Array, least: float) -> tuple[float, float]:
     return len(misses) * (math.log(spread) + 0.5 * math.log(2 * math.pi) + 0.5), spread
 
 
-def even_cost(misses: Array, free_numbers: int, step: float | None) -> tuple[float, float]:
-    """With `step`, noise that is rounding alone; else even noise of whatever bound fits."""
-    count, bound = len(misses), float(np.abs(misses).max())
+def _bound_cost(count: int, free_numbers: int) -> float:
     # Sharp edges fix each free number more tightly than least squares does, and that must be paid for.
-    sharpness = 0.5 * free_numbers * math.log(max(count / 16, 1))
-    if step is not None:
-        slack = 0.505 if free_numbers else 0.500001
-        return count * math.log(step) + sharpness if bound <= slack * step else math.inf, step
-    return count * math.log(2 * bound + 1e-300) + sharpness + _EVEN_COST + 0.5 * math.log(count), bound
+    return 0.5 * free_numbers * math.log(max(count / 6, 1)) + _EVEN_COST + 0.5 * math.log(count)
+
+
+def linearised(law: Group, scale: Scale) -> tuple[Array, Array]:
+    predicted, slopes = values_and_slopes(law, scale.x)
+    return scale.misses(predicted), np.nan_to_num(slopes * scale.slope(predicted))
+
+
+def even_amounts(law: Group, scale: Scale) -> Iterator[tuple[float, Group, Noise]]:
+    """Rounding alone, or even noise of one size on every row."""
+    misses, slopes = linearised(law, scale)
+    flattest = with_values(law, free_values(law) + _flattest_step(misses, slopes))
+    count, bound = len(misses), float(np.abs(scale.misses(values_of(flattest, scale.x))).max())
+    if bound <= (0.505 if len(slopes) else 0.500001) * scale.resolution:
+        kind: Kind = "floored" if scale.shift > 0 else "ceiled" if scale.shift < 0 else "rounded"
+        sharpness = 0.5 * len(slopes) * math.log(max(count / 16, 1))
+        yield count * math.log(scale.resolution) + sharpness, flattest, Noise(kind, scale.resolution)
+    if bound > 2 * scale.least_spread:
+        yield count * math.log(2 * bound) + _bound_cost(count, len(slopes)), flattest, Noise("even", bound)
+
+
+def even_shares(law: Group, scale: Scale, spread: float) -> Iterator[tuple[float, Group, Noise]]:
+    """Even noise that is a share of the value.
+
+    The few rows at its edges decide the cost, so the edges must be exact: they follow this very law, and
+    are widened by the rounding of y.
+    """
+    predicted, slopes = values_and_slopes(law, scale.x)
+    widths = np.abs(predicted) + scale.resolution / 2 / (3**0.5 * spread)
+    misses = (scale.y - predicted) / widths
+    slopes = np.nan_to_num(slopes * (1 + misses * np.sign(predicted)) / widths)
+    flattest = with_values(law, free_values(law) + _flattest_step(misses, slopes))
+    predicted = values_of(flattest, scale.x)
+    bound, cost = _likeliest_share(np.abs(scale.y - predicted), np.abs(predicted), scale.resolution)
+    if bound > 2 * scale.least_spread:
+        cost += _bound_cost(len(misses), len(slopes)) + len(misses) * scale.log_stretch
+        yield cost, flattest, Noise("even", bound, is_relative=True)
+
+
+def _likeliest_share(misses: Array, sizes: Array, step: float) -> tuple[float, float]:
+    """The bound of even noise that was then rounded to `step`, and the cost of the rows under it."""
+    bounds = np.max((misses - step / 2) / sizes) * (1 + np.geomspace(1e-4, 0.2, 14))
+    reach = bounds[:, None] * sizes
+    overlap = np.minimum(np.minimum(reach - misses + step / 2, step), 2 * reach)
+    costs = np.nan_to_num(np.sum(np.log(2 * reach * step / overlap), axis=1), nan=np.inf)
+    return float(bounds[np.argmin(costs)]), float(costs.min())

@@ -3,14 +3,15 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import compress
 
 import numpy as np
 
 from solver.arrays import Array, rms, roundest_between, triangle_of, unit_columns
 from solver.discovery import noise
-from solver.discovery.compute import values_and_slopes, values_of
+from solver.discovery.compute import values_of
 from solver.discovery.forms import forms
-from solver.discovery.noise import Kind, Noise
+from solver.discovery.noise import Noise
 from solver.discovery.round_numbers import UNROUND_COST, Role, digits_cost, round_candidates
 from solver.discovery.scales import Scale
 from solver.discovery.sites import sites
@@ -23,9 +24,10 @@ from solver.discovery.structure import (
     free_values,
     map_constants,
     parts,
-    with_values,
 )
 from solver.discovery.tuning import Candidate, soft_weights, threshold_profiles, tune, with_threshold
+
+_EDGE_PRECISION = 2.0
 
 
 @dataclass(frozen=True)
@@ -54,25 +56,37 @@ class _Choice:
 def snap(candidate: Candidate, width: int) -> Snapped:
     """`width` is how many partial roundings of each form are followed."""
     kept = np.setdiff1d(np.arange(len(candidate.scale.y)), candidate.typos)
-    law = _round_thresholds(candidate)
-    choices: list[_Choice] = []
-    plain_choices: list[_Choice] = []
-    for scale in _final_scales(candidate, candidate.scale.take(kept)):
-        tuned = tune(law, scale, 20, robust=False) or law
-        options = forms(tuned, scale.x)[: width * 400 // (8 + candidate.unknowns**2) + 1] or [tuned]
-        for position, form in enumerate(options):
-            # Among equally round forms, (1 − 0.02x) is how a bonus or a discount is written.
-            ones = sum(part == Term(UNIT) for part in parts(form))
-            start = _start(form, scale, 0.02 * min(position, 10) - 1.1 * min(ones, 2))
-            choices += _rounded(start, len(options) == 1, width)
-            if position == 0:
-                plain_choices.append(start)
-    choices.sort(key=lambda choice: choice.estimate)
-    verified = [
-        (_verified(c), c.handicap)
-        for c in (*choices[: 0 if candidate.is_rough else 2 * width], *plain_choices)
+    law, most_forms = _round_thresholds(candidate), width * 400 // (8 + candidate.unknowns**2) + 1
+    by_scale = [
+        _starts(tune(law, scale, 20, robust=False) or law, scale, most_forms)
+        for scale in _final_scales(candidate, candidate.scale.take(kept))
     ]
+
+    def best_roundings(groups: list[list[_Choice]], count: int) -> list[tuple[Snapped, float]]:
+        choices = [c for starts in groups for s in starts for c in _rounded(s, len(starts) == 1, width)]
+        return [(_verified(c), c.handicap) for c in sorted(choices, key=lambda c: c.estimate)[:count]]
+
+    verified = [(_verified(starts[0]), starts[0].handicap) for starts in by_scale]
+    if not candidate.is_rough:
+        is_even = [found.noise.kind == "even" for found, _ in verified]
+        recentred = [list(map(_at_the_edges, starts[:width])) for starts in compress(by_scale, is_even)]
+        verified = best_roundings(by_scale, 2 * width) + best_roundings(recentred, width) + verified
     return min(verified, key=lambda pair: pair[0].cost + pair[1])[0]
+
+
+def _starts(law: Group, scale: Scale, most: int) -> list[_Choice]:
+    """Each form of the law, with nothing rounded yet."""
+    starts = []
+    for position, form in enumerate(forms(law, scale.x)[:most] or [law]):
+        # Among equally round forms, (1 − 0.02x) is how a bonus or a discount is written.
+        ones = sum(part == Term(UNIT) for part in parts(form))
+        starts.append(_start(form, scale, 0.02 * min(position, 10) - 1.1 * min(ones, 2)))
+    return starts
+
+
+def _at_the_edges(start: _Choice) -> _Choice:
+    """The edges of even noise place the numbers better than least squares does."""
+    return replace(start, values=free_values(_verified(start).law), root=start.root / _EDGE_PRECISION)
 
 
 def _round_thresholds(candidate: Candidate) -> Group:
@@ -106,11 +120,6 @@ def _least_spread(scale: Scale) -> float:
     return 1e-13 * rms(scale.target) or 1e-100
 
 
-def _linearised(law: Group, scale: Scale) -> tuple[Array, Array]:
-    predicted, slopes = values_and_slopes(law, scale.x)
-    return scale.misses(predicted), np.nan_to_num(slopes * scale.slope(predicted))
-
-
 def _unit_root(slopes: Array) -> Array:
     if not len(slopes):
         return np.zeros((0, 0))
@@ -120,7 +129,7 @@ def _unit_root(slopes: Array) -> Array:
 
 
 def _start(form: Group, scale: Scale, handicap: float) -> _Choice:
-    misses, slopes = _linearised(form, scale)
+    misses, slopes = noise.linearised(form, scale)
     count = len(misses)
     spread = max(rms(misses) * math.sqrt(count / max(count - len(slopes), 1)), _least_spread(scale))
     if spread > 1e-6 * scale.least_spread:
@@ -212,22 +221,14 @@ def _verified(choice: _Choice) -> Snapped:
     constants = iter([rounded.get(n, Constant(value)) for n, value in enumerate(choice.values.tolist())])
     law = map_constants(choice.form, lambda *_: next(constants))
     law = tune(law, scale, 8, robust=False) or law
-    misses, slopes = _linearised(law, scale)
+    misses, slopes = noise.linearised(law, scale)
     least, is_relative = _least_spread(scale), scale.weights is not None or scale.knee is not None
     is_exact = rms(misses) < 100 * least and not scale.shift
     bell, spread = noise.bell_cost(misses, least if is_exact else scale.least_spread)
     spread_of_one = spread * math.sqrt(len(misses) / max(len(misses) - len(slopes), 1))
     options = [(bell, law, Noise("exact", 0) if is_exact else Noise("bell", spread_of_one, is_relative))]
     if noise.looks_bounded(misses) and not is_exact and scale.knee is None:
-        flattest = with_values(law, free_values(law) + noise.flattest_step(misses, slopes))
-        misses = scale.misses(values_of(flattest, scale.x))
-        if not is_relative:
-            kind: Kind = "floored" if scale.shift > 0 else "ceiled" if scale.shift < 0 else "rounded"
-            cost, step = noise.even_cost(misses, len(slopes), scale.resolution)
-            options.append((cost, flattest, Noise(kind, step)))
-        cost, bound = noise.even_cost(misses, len(slopes), None)
-        if bound > 2 * scale.least_spread:
-            options.append((cost, flattest, Noise("even", bound, is_relative)))
+        options += noise.even_shares(law, scale, spread) if is_relative else noise.even_amounts(law, scale)
     cost, law, found = min(options, key=lambda option: np.nan_to_num(option[0], nan=np.inf))
     cost += choice.round_cost + _free_cost(free_values(law), spread * _unit_root(slopes))
     cost -= len(misses) * scale.log_stretch

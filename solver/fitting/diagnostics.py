@@ -13,6 +13,7 @@ from solver.result import Fit
 
 _CHANCE = 0.002
 _WORTH_SAYING = 0.03  # Share of the leftover variance.
+_DRIFT = 0.4  # The least correlation between neighbouring misses that is worth saying.
 _ROWS = 1000
 _MOST_COLUMNS = 8
 _CUTS = 40
@@ -25,7 +26,7 @@ class Pattern:
     place: tuple[float, float] = (0, 0)  # A step lies between these.
 
 
-def find_pattern(fit: Fit) -> Pattern | None:
+def find_pattern(fit: Fit, false_alarm: float = 0.01) -> Pattern | None:
     rounding = resolution(fit.samples.y) if fit.errors == "absolute" else 0
     if fit.freedom < 4 or fit.is_exact or len(fit.parameters) > 30 or np.ptp(fit.residuals) < 1.3 * rounding:
         return None
@@ -69,12 +70,21 @@ def find_pattern(fit: Fit) -> Pattern | None:
     for first, second in combinations(inputs, 2):
         found.append((explained(centred[first] * centred[second])[0], 3, Pattern("product", (first, second))))
     share, tries, pattern = max(found, key=lambda entry: entry[0], default=(0, 1, None))
-    if (
-        share > _WORTH_SAYING
-        and chance_of(share, len(rows) - len(fit.parameters) - 2) * tries * len(inputs) < 5 * _CHANCE
-    ):
+    freedom = len(rows) - len(fit.parameters) - 2
+    if share > _WORTH_SAYING and chance_of(share, freedom) * tries * len(inputs) < false_alarm:
         return pattern
+    for name, x in inputs.items():
+        if _chance_of_drift(x, left) * len(inputs) < false_alarm / 10:
+            return Pattern("curve", (name,))
     return Pattern("growing noise") if growing else None
+
+
+def _chance_of_drift(x: Array, residuals: Array) -> float:
+    """Neighbours that miss alike give away a wave or a wander, which no single bend describes."""
+    # One row for each x, as a sample entered twice would agree with itself.
+    ordered = ranks(residuals[np.unique(x, return_index=True)[1]]) - 0.5
+    agreement = float(ordered[1:] @ ordered[:-1]) / (float(ordered @ ordered) or 1)
+    return chance_of(agreement**2, len(ordered) - 3) if agreement > _DRIFT else 1.0
 
 
 def _noise_grows(residuals: Array, predicted: Array) -> bool:

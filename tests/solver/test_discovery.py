@@ -21,7 +21,7 @@ from solver.discovery.writing import Writer
 from solver.errors import InputError
 from solver.expression.nodes import Name, substitute
 from solver.expression.printing import show
-from tests.tables import csv_of, discover, fit, python_value, said
+from tests.tables import contribution, csv_of, discover, fit, python_value, said
 
 X = np.random.default_rng(0).uniform(1, 3, (2, 30))
 A, B = Power(0), Power(1)
@@ -78,6 +78,31 @@ def test_the_banded_contribution_law_from_noisy_flights():
     typed_back = fit(flights, model=report.sections[0].text, errors="relative")
     assert typed_back.data["rss"] == pytest.approx(report.data["rss"])
     assert discover(flights).data == report.data
+
+
+@pytest.mark.parametrize(("seed", "decimals"), [(109, 2), (107, 0), (123, 0)])
+def test_even_noise_gives_the_exact_constants_in_cents_or_whole_dollars(seed, decimals):
+    rng = np.random.default_rng(seed)
+    d, ci = rng.integers(1000, 16000, 252), rng.integers(0, 201, 252)
+    y = (contribution(d, ci) * rng.uniform(0.84, 1.16, 252)).round(decimals)
+
+    report = discover(csv_of(d=[f"{km} km" for km in d], ci=ci, y=y))
+
+    assert report.answer == (
+        "y = k × d × (3 - ci/100)\nk = 0.0064 below 6,000 km, 0.0032 to 10,000 km, then 0.0048"
+    )
+
+
+def test_even_noise_does_not_make_an_odd_constant_round():
+    rng = np.random.default_rng(0)
+    d = rng.integers(1000, 16000, 252)
+    data = discover(csv_of(d=d, y=(0.006537 * d * rng.uniform(0.9, 1.1, 252)).round(2))).data
+    assert python_value(data["expression"], d=1) == pytest.approx(0.006537, rel=0.003)
+
+
+def test_a_random_walk_is_not_called_a_law():
+    y = 100 + np.random.default_rng(0).normal(size=80).cumsum()
+    assert discover(csv_of(t=np.arange(80), y=y.round(2))).data["verdict"] != "law"
 
 
 def test_floored_fares_with_typos_and_a_decoy():

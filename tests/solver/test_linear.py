@@ -115,6 +115,7 @@ def test_typos_that_mask_one_another_are_all_found(noise):
     [
         (lambda x, z, e: x**2 + z + e, "bend along x"),
         (lambda x, z, e: x + z + 30 * (x > 5) + e, "jump where x"),
+        (lambda x, z, e: x + z + 5 * np.sin(5 * x) + e, "bend along x"),
         (lambda x, z, e: x * z + e, "x and z seem to multiply"),
         (lambda x, z, e: (9 * x + z) * (1 + e / 10), "grow with y"),
     ],
