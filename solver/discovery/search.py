@@ -17,7 +17,7 @@ from solver.discovery.structure import Group, Power, is_product, outline, parts,
 from solver.discovery.tuning import Candidate, Effort, fitted, rescaled
 
 # In units of Effort, of which one core does about 100,000 a second.
-_MOST_EFFORT = 380_000
+_MOST_EFFORT = 280_000
 _PATIENCE = 140_000.0  # Without a better law.
 _PATIENCE_WHEN_EXACT = 25_000  # For each number in the law.
 _DETOUR = 25.0  # The handicap, in nats, of a shape that grew from a better one.
