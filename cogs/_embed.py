@@ -34,6 +34,9 @@ class _Budget:
 
     def take(self, text: str, most: int, is_code: bool = False) -> str:
         room = max(min(most, self.left) - 8 * is_code, 2)
+        if is_code:  # This runs on the event loop, so wrap no more than could be shown.
+            self.overflowed |= len(text) > 2 * room
+            text = wrapped(text[: 2 * room])
         # Discord counts UTF-16 units, in which an emoji is two.
         if len(units := text.encode("utf-16-le", "replace")) > 2 * room:
             text, self.overflowed = units[: 2 * room - 2].decode("utf-16-le", "ignore") + "…", True
@@ -49,7 +52,7 @@ def report_message(report: Report) -> tuple[discord.Embed, list[discord.File]]:
         colour=_DOUBTFUL if report.is_doubtful else _FINE,
     )
     footer = budget.take(report.footer, _FOOTER)
-    answer = budget.take(wrapped(report.answer), _ANSWER, is_code=True) + "\n" if report.answer else ""
+    answer = budget.take(report.answer, _ANSWER, is_code=True) + "\n" if report.answer else ""
     words = [
         "\n".join(map(escaped, report.summary)),
         "\n".join(f"• {escaped(notice)}" for notice in report.notices),
@@ -60,7 +63,7 @@ def report_message(report: Report) -> tuple[discord.Embed, list[discord.File]]:
             budget.overflowed = True
             break
         name = budget.take(escaped(section.title), _TITLE)
-        text = section.text if section.is_markup else (wrapped if section.is_code else escaped)(section.text)
+        text = section.text if section.is_markup or section.is_code else escaped(section.text)
         embed.add_field(name=name, value=budget.take(text, _FIELD, section.is_code), inline=section.is_tile)
     files = [discord.File(io.BytesIO(data), name) for name, data in report.files.items()]
     if report.image:

@@ -4,7 +4,11 @@ import re
 
 _WIDTH, _INDENT = 36, "  "
 # Each matches the space to break at, the best place first.
-_PLACES = [re.compile(place) for place in (r"  |(?<=[,.]) | (?=[-+] )", r" (?=× )", r"(?<==) ", r" ")]
+_PLACES = [
+    re.compile(place) for place in (r"  |(?<=[,.]) | (?=[-+] )", r" (?=× )", r"(?<==) ", r"(?<! [-+×]) ")
+]
+# A name or a text that was broken would not be found when the formula is typed back.
+_UNBREAKABLE = re.compile(r'\[(?:[^\]]|\]\])*\]|"(?:[^"\\]|\\.)*"')
 
 
 def wrapped(code: str) -> str:
@@ -24,6 +28,7 @@ def _opened(text: str) -> int:
 
 
 def _best_break(line: str, depth: int) -> int | None:
+    line = _UNBREAKABLE.sub(lambda found: "_" * len(found[0]), line)
     start, options = len(line) - len(line.lstrip()) + 1, []
     for rank, pattern in enumerate(_PLACES):
         for found in pattern.finditer(line, start, 4 * _WIDTH):

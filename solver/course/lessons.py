@@ -117,7 +117,7 @@ LESSONS = (
         "import numpy as np\n"
         "A = np.array([[1,1], [1,2], [1,3]])\n"
         "b = np.array([1, 3, 2])\n"
-        "c, m = np.linalg.inv(A.T@A) @ A.T @ b",
+        "c, m = np.linalg.inv(A.T@A) @ A.T@b",
     ),
     Lesson(
         "multiple",

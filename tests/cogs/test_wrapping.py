@@ -3,6 +3,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cogs._wrapping import wrapped
+from solver.course.lessons import LESSONS
+from tests.tables import csv_of, fit
 
 
 @pytest.mark.parametrize(
@@ -21,3 +23,23 @@ def test_long_lines_break_between_whole_parts(lines):
 @given(st.text(" \n()+×,=ab", max_size=300))
 def test_only_spaces_change(code):
     assert wrapped(code).split() == code.split()
+
+
+def test_a_wrapped_equation_with_long_names_can_be_typed_back():
+    table = csv_of(
+        **{
+            "Great circle distance of the route": [1, 2, 3, 5],
+            "Fare class": ["plain economy with no extras", "first"] * 2,
+            "Ticket price for one seat going one way ($)": [7, 5, 11, 11],
+        }
+    )
+    model = 'a*[Great circle distance of the route] + b*([Fare class] = "plain economy with no extras") + c'
+    shown = wrapped(fit(table, model=model).answer)
+    assert "\n" in shown
+    assert fit(table, model=shown).data["rss"] == pytest.approx(0)
+
+
+def test_the_lessons_code_still_runs_as_it_is_shown():
+    (code,) = [lesson.code for lesson in LESSONS if lesson.code]
+    exec(wrapped(code), names := {})
+    assert (names["c"], names["m"]) == pytest.approx((1, 0.5))
