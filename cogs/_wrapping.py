@@ -2,7 +2,9 @@
 
 import re
 
-_WIDTH, _INDENT = 36, "  "
+from solver.wording import PHONE_WIDTH
+
+_INDENT = "  "
 # Each matches the space to break at, the best place first.
 _PLACES = [
     re.compile(place) for place in (r"  |(?<=[,.]) | (?=[-+] )", r" (?=× )", r"(?<==) ", r"(?<! [-+×]) ")
@@ -15,7 +17,7 @@ def wrapped(code: str) -> str:
     lines = []
     for line in code.split("\n"):
         depth = 0
-        while len(line) > _WIDTH and (place := _best_break(line, depth)):
+        while len(line) > PHONE_WIDTH and (place := _best_break(line, depth)):
             lines.append(line[:place].rstrip())
             depth += _opened(line[:place])
             line = _INDENT + line[place:].lstrip()
@@ -31,9 +33,9 @@ def _best_break(line: str, depth: int) -> int | None:
     line = _UNBREAKABLE.sub(lambda found: "_" * len(found[0]), line)
     start, options = len(line) - len(line.lstrip()) + 1, []
     for rank, pattern in enumerate(_PLACES):
-        for found in pattern.finditer(line, start, 4 * _WIDTH):
+        for found in pattern.finditer(line, start, 4 * PHONE_WIDTH):
             place = found.start()
-            is_stub, is_anywhere = place < _WIDTH / 3, pattern is _PLACES[-1]
+            is_stub, is_anywhere = place < PHONE_WIDTH / 3, pattern is _PLACES[-1]
             nesting = max(depth + _opened(line[:place]), 0)
-            options.append((max(place - _WIDTH, 0), is_stub, is_anywhere, nesting, rank, -place))
+            options.append((max(place - PHONE_WIDTH, 0), is_stub, is_anywhere, nesting, rank, -place))
     return -min(options)[-1] if options else None

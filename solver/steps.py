@@ -8,14 +8,13 @@ import numpy as np
 from solver.arrays import Array
 from solver.errors import InputError
 from solver.line import Line, Point
-from solver.wording import exact
+from solver.wording import PHONE_WIDTH, exact
 
 Matrix = list[list[Fraction]]
 
 MOST_COLUMNS = 8
 SHOWN_ROWS = 6
 _LONGEST_FRACTION = 13
-_PHONE_WIDTH = 36
 
 
 @dataclass(frozen=True)
@@ -103,7 +102,7 @@ def written_matrix(rows: Matrix) -> str:
     blocks: list[list[list[str]]] = [[]]
     for column in columns:
         width = max(map(len, column))
-        if blocks[-1] and sum(len(other[0]) + 2 for other in blocks[-1]) + width > _PHONE_WIDTH:
+        if blocks[-1] and sum(len(other[0]) + 2 for other in blocks[-1]) + width > PHONE_WIDTH:
             blocks.append([])
         blocks[-1].append([entry.rjust(width) for entry in column])
     return "\n… continued:\n".join("\n".join(map("  ".join, zip(*block, strict=True))) for block in blocks)

@@ -6,6 +6,7 @@ from decimal import Decimal
 from fractions import Fraction
 
 CURRENCIES = "$€£¥₹₽"
+PHONE_WIDTH = 36  # The characters that fit across a code block.
 
 
 def significant(value: float, digits: int) -> float:

@@ -56,14 +56,10 @@ def _bound_cost(count: int, free_numbers: int) -> float:
     return 0.5 * free_numbers * math.log(max(count / 6, 1)) + _EVEN_COST + 0.5 * math.log(count)
 
 
-def linearised(law: Group, scale: Scale) -> tuple[Array, Array]:
-    predicted, slopes = values_and_slopes(law, scale.x)
-    return scale.misses(predicted), np.nan_to_num(slopes * scale.slope(predicted))
-
-
-def even_amounts(law: Group, scale: Scale) -> Iterator[tuple[float, Group, Noise]]:
+def even_amounts(
+    law: Group, scale: Scale, misses: Array, slopes: Array
+) -> Iterator[tuple[float, Group, Noise]]:
     """Rounding alone, or even noise of one size on every row."""
-    misses, slopes = linearised(law, scale)
     flattest = with_values(law, free_values(law) + _flattest_step(misses, slopes))
     count, bound = len(misses), float(np.abs(scale.misses(values_of(flattest, scale.x))).max())
     if bound <= (0.505 if len(slopes) else 0.500001) * scale.resolution:

@@ -9,7 +9,7 @@ import numpy as np
 
 from solver.arrays import Array, rms, roundest_between, triangle_of, unit_columns
 from solver.discovery import noise
-from solver.discovery.compute import values_of
+from solver.discovery.compute import values_and_slopes, values_of
 from solver.discovery.forms import forms
 from solver.discovery.noise import Noise
 from solver.discovery.round_numbers import UNROUND_COST, Role, digits_cost, round_candidates
@@ -120,6 +120,11 @@ def _least_spread(scale: Scale) -> float:
     return 1e-13 * rms(scale.target) or 1e-100
 
 
+def _linearised(law: Group, scale: Scale) -> tuple[Array, Array]:
+    predicted, slopes = values_and_slopes(law, scale.x)
+    return scale.misses(predicted), np.nan_to_num(slopes * scale.slope(predicted))
+
+
 def _unit_root(slopes: Array) -> Array:
     if not len(slopes):
         return np.zeros((0, 0))
@@ -129,7 +134,7 @@ def _unit_root(slopes: Array) -> Array:
 
 
 def _start(form: Group, scale: Scale, handicap: float) -> _Choice:
-    misses, slopes = noise.linearised(form, scale)
+    misses, slopes = _linearised(form, scale)
     count = len(misses)
     spread = max(rms(misses) * math.sqrt(count / max(count - len(slopes), 1)), _least_spread(scale))
     if spread > 1e-6 * scale.least_spread:
@@ -221,14 +226,18 @@ def _verified(choice: _Choice) -> Snapped:
     constants = iter([rounded.get(n, Constant(value)) for n, value in enumerate(choice.values.tolist())])
     law = map_constants(choice.form, lambda *_: next(constants))
     law = tune(law, scale, 8, robust=False) or law
-    misses, slopes = noise.linearised(law, scale)
+    misses, slopes = _linearised(law, scale)
     least, is_relative = _least_spread(scale), scale.weights is not None or scale.knee is not None
     is_exact = rms(misses) < 100 * least and not scale.shift
     bell, spread = noise.bell_cost(misses, least if is_exact else scale.least_spread)
     spread_of_one = spread * math.sqrt(len(misses) / max(len(misses) - len(slopes), 1))
     options = [(bell, law, Noise("exact", 0) if is_exact else Noise("bell", spread_of_one, is_relative))]
     if noise.looks_bounded(misses) and not is_exact and scale.knee is None:
-        options += noise.even_shares(law, scale, spread) if is_relative else noise.even_amounts(law, scale)
+        options += (
+            noise.even_shares(law, scale, spread)
+            if is_relative
+            else noise.even_amounts(law, scale, misses, slopes)
+        )
     cost, law, found = min(options, key=lambda option: np.nan_to_num(option[0], nan=np.inf))
     cost += choice.round_cost + _free_cost(free_values(law), spread * _unit_root(slopes))
     cost -= len(misses) * scale.log_stretch

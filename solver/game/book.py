@@ -26,6 +26,7 @@ _VIP_DOUBT = (
 )
 
 
+@cache
 def _read_book() -> dict[str, Any]:
     return tomllib.loads(files("solver.game").joinpath("book.toml").read_text("utf-8"))
 
@@ -34,9 +35,9 @@ def _read_book() -> dict[str, Any]:
 def published() -> dict[str, Formula]:
     book, formulas = _read_book(), []
     for name, entry in book["formulas"].items():
-        known = {**book["variables"], **entry.pop("variables", {})}
+        known = {**book["variables"], **entry.get("variables", {})}
         variables = tuple(Variable(used, **known[used]) for used in names_in(parse(entry["text"])))
-        formulas.append(Formula(name, name, variables=variables, source=SOURCE, **entry))
+        formulas.append(Formula(name, name, source=SOURCE, **{**entry, "variables": variables}))
     return {formula.name: formula for formula in (*formulas, *ticket_formulas())}
 
 

@@ -174,5 +174,6 @@ async def test_a_bug_is_logged_and_not_shown(stocked, monkeypatch, caplog):
 
 async def test_the_bot_needs_no_privileged_intent_and_can_ping_no_one(lab):
     intents = lab.bot.intents
+    assert intents.value == 1
     assert not (intents.members or intents.presences or intents.message_content)
     assert lab.bot.allowed_mentions.to_dict() == {"parse": []}
